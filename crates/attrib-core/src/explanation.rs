@@ -31,6 +31,15 @@ pub enum Reason {
         /// difference between two candidates is what it adds to their log odds.
         log_ratio: f64,
     },
+    /// A candidate has shown this indicator before.
+    Precedent {
+        /// The candidate.
+        candidate: String,
+        /// The indicator.
+        indicator: Indicator,
+        /// The ids of the past incidents that have it.
+        campaigns: Vec<String>,
+    },
     /// The incident resembles one of a candidate's past campaigns.
     Match {
         /// The candidate.

@@ -121,11 +121,18 @@ impl Incident {
 
     /// The value of a numeric feature. Of several, the most confident, and then the largest.
     pub fn number(&self, kind: &str) -> Option<f64> {
+        self.measurement(kind).map(|(number, _)| number)
+    }
+
+    /// As [`number`](Self::number), with its confidence.
+    pub fn measurement(&self, kind: &str) -> Option<(f64, f64)> {
         let numbers = self.observed(kind).filter_map(|indicator| match indicator.value() {
             Value::Number(number) => Some((indicator.confidence(), number)),
             Value::Text(_) => None,
         });
-        numbers.reduce(|best, next| if next > best { next } else { best }).map(|(_, number)| number)
+        numbers
+            .reduce(|best, next| if next > best { next } else { best })
+            .map(|(confidence, number)| (number, confidence))
     }
 }
 

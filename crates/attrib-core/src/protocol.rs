@@ -94,6 +94,11 @@ impl Trial {
 }
 
 impl Fold {
+    /// A fold of one's own making.
+    pub fn new(training: Dataset, trials: Vec<Trial>) -> Self {
+        Self { training, trials }
+    }
+
     /// What to fit on.
     pub fn training(&self) -> &Dataset {
         &self.training

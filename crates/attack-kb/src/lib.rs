@@ -1,0 +1,19 @@
+#![doc = include_str!("../README.md")]
+
+mod base;
+mod bundle;
+mod entry;
+mod error;
+mod ids;
+mod lookup;
+mod reports;
+mod resolve;
+mod tables;
+
+pub use base::KnowledgeBase;
+pub use entry::{Entry, Link};
+pub use error::Error;
+pub use ids::find_ids;
+pub use lookup::Lookup;
+pub use resolve::quoted;
+pub use tables::{Kind, Relation, Release, Source};
