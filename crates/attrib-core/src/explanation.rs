@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 
 use crate::{Indicator, Interval, Opinion};
@@ -180,5 +182,37 @@ impl Explanation {
             pending.extend(node.prior().into_iter().chain(node.members.iter().rev()));
             Some(node)
         })
+    }
+}
+
+/// An indented tree: ✓ marks an undefeated argument, and ✗ a defeated one.
+impl fmt::Display for ArgumentTree {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut pending = vec![(self, String::new(), None)];
+        while let Some((node, indent, is_last)) = pending.pop() {
+            let (branch, below) = match is_last {
+                None => ("", ""),
+                Some(true) => ("└─ ", "   "),
+                Some(false) => ("├─ ", "│  "),
+            };
+            let role = match is_last {
+                None => "",
+                Some(_) if node.blocking => "  (blocks)",
+                Some(_) => "  (is stronger)",
+            };
+            writeln!(
+                f,
+                "{indent}{branch}{} {}{role}",
+                if node.undefeated { '✓' } else { '✗' },
+                node.claim
+            )?;
+            let indent = format!("{indent}{below}");
+            let stem = if node.defeaters.is_empty() { ' ' } else { '│' };
+            node.rules.iter().try_for_each(|rule| writeln!(f, "{indent}{stem}   {rule}"))?;
+            let defeaters = node.defeaters.iter().rev().enumerate();
+            pending
+                .extend(defeaters.map(|(at, defeater)| (defeater, indent.clone(), Some(at == 0))));
+        }
+        Ok(())
     }
 }

@@ -13,6 +13,7 @@ mod interval;
 mod learner;
 mod opinion;
 mod protocol;
+mod sensitivity;
 mod softmax;
 mod stored;
 #[cfg(feature = "testing")]
@@ -30,4 +31,5 @@ pub use interval::Interval;
 pub use learner::Learner;
 pub use opinion::Opinion;
 pub use protocol::{Fold, Protocol, Split, Trial};
+pub use sensitivity::{Sensitivity, Shift};
 pub use stored::Stored;

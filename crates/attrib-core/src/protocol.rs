@@ -42,7 +42,7 @@ fn group_year(index: usize, incident: &Incident) -> Result<i32, usize> {
     incident.year().ok_or(index)
 }
 
-type Filter = dyn Fn(&Indicator) -> bool + Send + Sync;
+type Filter<T> = dyn Fn(&T) -> bool + Send + Sync;
 
 /// A way to test a learner on incidents that it has not seen: a split, and optionally hidden
 /// actors and planted false flags.
@@ -64,7 +64,8 @@ pub struct Protocol {
     seed: u64,
     hidden: f64,
     flagged: f64,
-    is_decoy: Arc<Filter>,
+    is_decoy: Arc<Filter<Indicator>>,
+    is_testable: Arc<Filter<Incident>>,
 }
 
 /// What to fit on, and what to test on.
@@ -113,7 +114,17 @@ impl Fold {
 impl Protocol {
     /// A plain split. The seed decides every random choice.
     pub fn new(split: Split, seed: u64) -> Self {
-        Self { split, seed, hidden: 0.0, flagged: 0.0, is_decoy: Arc::new(|_| false) }
+        let (is_decoy, is_testable) = (Arc::new(|_: &_| false), Arc::new(|_: &_| true));
+        Self { split, seed, hidden: 0.0, flagged: 0.0, is_decoy, is_testable }
+    }
+
+    /// Holds out only incidents that pass `is_testable`. The others train in every fold.
+    #[must_use]
+    pub fn testing_only(
+        self,
+        is_testable: impl Fn(&Incident) -> bool + Send + Sync + 'static,
+    ) -> Self {
+        Self { is_testable: Arc::new(is_testable), ..self }
     }
 
     /// Hides this share of the actors from each fold's training, so that their trials are the work
@@ -144,7 +155,9 @@ impl Protocol {
             return Err(Error::invalid(format!("a share must be between 0 and 1, not {share}")));
         }
         let mut rng = Xoshiro256PlusPlus::seed_from_u64(self.seed);
-        let tested_in = self.assign(data, &mut rng);
+        let assigned = self.assign(data, &mut rng).into_iter().zip(data.iter());
+        let tested_in: Vec<_> =
+            assigned.map(|(fold, (i, _))| fold.filter(|_| (self.is_testable)(i))).collect();
         let count = tested_in.iter().flatten().max().map_or(0, |last| last + 1);
         let folds: Vec<Fold> = (0..count)
             .map(|fold| self.fold(data, |at| tested_in[at] == Some(fold), &mut rng))

@@ -5,17 +5,20 @@ use crate::combine::{contradiction, from_logs, mix, multiply};
 use crate::{Pool, Votes};
 
 /// The weighted average, Σ wₖ·qₖ. Disagreement shows as doubt, and nobody has a veto.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(from = "NoOptions")]
 pub struct Linear;
 
 /// The weighted geometric mean, ∏ qₖ^wₖ, with the weights scaled to sum to 1. A zero is a veto.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(from = "NoOptions")]
 pub struct Log;
 
 /// ∏ qₖ^wₖ with the weights as given: Bayes' rule for independent evidence. A zero is a veto.
 ///
 /// This is what the paper's code and figures call the logarithmic pool.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, Deserialize)]
+#[serde(from = "NoOptions")]
 pub struct Product;
 
 /// The power mean, (Σ wₖ·qₖ^α)^(1/α): [`Linear`] at α = 1 and [`Log`] at α = 0.
@@ -35,7 +38,7 @@ impl Pool for Linear {
     }
 
     fn store(&self) -> Result<Stored, Error> {
-        Stored::new(self.name(), &())
+        Stored::new(self.name(), &NoOptions {})
     }
 }
 
@@ -53,7 +56,7 @@ impl Pool for Log {
     }
 
     fn store(&self) -> Result<Stored, Error> {
-        Stored::new(self.name(), &())
+        Stored::new(self.name(), &NoOptions {})
     }
 }
 
@@ -72,7 +75,7 @@ impl Pool for Product {
     }
 
     fn store(&self) -> Result<Stored, Error> {
-        Stored::new(self.name(), &())
+        Stored::new(self.name(), &NoOptions {})
     }
 }
 
@@ -131,6 +134,23 @@ impl Pool for Holder {
         Stored::new(self.name(), self)
     }
 }
+
+/// The stored form of a pool without parameters.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct NoOptions {}
+
+macro_rules! without_options {
+    ($($pool:ident),*) => {$(
+        impl From<NoOptions> for $pool {
+            fn from(_: NoOptions) -> Self {
+                Self
+            }
+        }
+    )*};
+}
+
+without_options!(Linear, Log, Product);
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
