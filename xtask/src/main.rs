@@ -1,8 +1,51 @@
 //! The project's chores: `cargo xtask --help`.
 
+mod bench;
+mod conformance;
+mod constants;
 mod shell;
 mod snapshot;
 
+use std::path::PathBuf;
+
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask")]
+enum Chore {
+    /// Check the `attributor` command against a folder of public data and cases
+    Conformance {
+        /// Its layout is in docs/architecture.md
+        folder: PathBuf,
+        /// Run only the suite of this name
+        #[arg(long)]
+        only: Option<String>,
+    },
+    /// Time the libraries and the command beside their Python peers, which it installs
+    Bench {
+        /// A full Enterprise ATT&CK bundle, plain or gzip; without one the command is not timed
+        #[arg(long)]
+        attack: Option<PathBuf>,
+        /// Run only the workloads whose name has this text
+        #[arg(long, default_value = "")]
+        only: String,
+    },
+    /// Rebuild the embedded knowledge base
+    Snapshot,
+    /// Fit the default model's shipped constants, and print them
+    Constants {
+        /// The full bundle of the release that is embedded
+        same_as_embedded: PathBuf,
+        /// The newest full bundle
+        newest: PathBuf,
+    },
+}
+
 fn main() -> anyhow::Result<()> {
-    snapshot::run()
+    match Chore::parse() {
+        Chore::Conformance { folder, only } => conformance::run(&folder, only.as_deref()),
+        Chore::Bench { attack, only } => bench::run(attack.as_deref(), &only),
+        Chore::Snapshot => snapshot::run(),
+        Chore::Constants { same_as_embedded, newest } => constants::run(&same_as_embedded, &newest),
+    }
 }

@@ -23,3 +23,20 @@ pub(crate) fn output(command: &mut Command) -> Result<String> {
 pub(crate) fn read(path: &Path) -> Result<Vec<u8>> {
     std::fs::read(path).with_context(|| format!("cannot read {}", path.display()))
 }
+
+/// Builds the `attributor` command, and returns its path.
+pub(crate) fn attributor() -> Result<PathBuf> {
+    let mut cargo = Command::new(env!("CARGO"));
+    cargo.current_dir(in_workspace("")).args([
+        "build",
+        "--quiet",
+        "--release",
+        "--package",
+        "attrib-cli",
+    ]);
+    let messages = output(cargo.arg("--message-format=json-render-diagnostics"))?;
+    let path = |line| {
+        Some(serde_json::from_str::<serde_json::Value>(line).ok()?["executable"].as_str()?.into())
+    };
+    messages.lines().rev().find_map(path).context("cargo built no executable")
+}

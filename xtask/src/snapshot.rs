@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::process::Command;
 
 use anyhow::{Context, Result};
-use attack_kb::KnowledgeBase;
+use attrib::kb::KnowledgeBase;
 use serde_json::{Value, json};
 
 use crate::shell::{in_workspace, output, read};

@@ -44,23 +44,23 @@ impl KnowledgeBase {
         crate::bundle::read(bytes)?.try_into()
     }
 
-    /// This base with entries of one's own, such as private groups or malware. Each name is also
-    /// the id.
+    /// This base with entries of one's own, such as private groups or malware. Each is a kind, an id
+    /// and a name.
     ///
     /// # Errors
-    /// If a name is empty, `unknown` or already an id.
+    /// If an id is empty, `unknown` or taken.
     pub fn extended<'a>(
         &self,
-        entries: impl IntoIterator<Item = (Kind, &'a str)>,
+        entries: impl IntoIterator<Item = (Kind, &'a str, &'a str)>,
     ) -> Result<Self, Error> {
         let mut tables = self.tables().clone();
-        for (kind, name) in entries {
-            let taken = tables.entries.iter().any(|row| row.id == name);
-            if taken || name.trim().is_empty() || name.eq_ignore_ascii_case("unknown") {
-                return Err(Error::BadName(name.to_owned()));
+        for (kind, id, name) in entries {
+            let taken = tables.entries.iter().any(|row| row.id == id);
+            if taken || id.trim().is_empty() || id.eq_ignore_ascii_case("unknown") {
+                return Err(Error::BadId(id.to_owned()));
             }
             tables.entries.push(EntryRow {
-                id: name.into(),
+                id: id.into(),
                 name: name.into(),
                 kind,
                 status: Status::Live,

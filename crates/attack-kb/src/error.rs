@@ -19,7 +19,7 @@ pub enum Error {
     /// A stored base refers to something that it does not hold.
     #[error("the stored knowledge base is damaged")]
     Damaged,
-    /// An entry of one's own cannot have this name.
+    /// An entry of one's own cannot have this id.
     #[error("`{0}` cannot be added: it is empty, reserved or already an id")]
-    BadName(String),
+    BadId(String),
 }

@@ -14,6 +14,6 @@ pub use base::KnowledgeBase;
 pub use entry::{Entry, Link};
 pub use error::Error;
 pub use ids::find_ids;
-pub use lookup::Lookup;
+pub use lookup::{Lookup, folded};
 pub use resolve::quoted;
 pub use tables::{Kind, Relation, Release, Source};

@@ -36,8 +36,8 @@ impl<'a> Lookup<'a> {
     }
 }
 
-/// Case, spaces and hyphens do not matter in a name.
-fn folded(name: &str) -> String {
+/// A name in the form in which names are compared: without case, spaces and hyphens.
+pub fn folded(name: &str) -> String {
     let matters = |c: &char| !c.is_whitespace() && !"-_‐‑–".contains(*c);
     name.chars().filter(matters).flat_map(char::to_lowercase).collect()
 }

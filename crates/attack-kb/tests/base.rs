@@ -133,8 +133,9 @@ fn every_change_to_an_incident_is_noted() {
 
 #[test]
 fn private_entries_are_found_like_any_other() {
-    let base = KnowledgeBase::embedded().extended([(Kind::Group, "Grey Heron")]).unwrap();
+    let base =
+        KnowledgeBase::embedded().extended([(Kind::Group, "Grey Heron", "Grey Heron")]).unwrap();
     let group = base.lookup("grey-heron", &[Kind::Group]).entry().unwrap();
     assert_eq!((group.id(), group.url()), ("Grey Heron", None));
-    assert!(base.extended([(Kind::Group, "G0007")]).is_err());
+    assert!(base.extended([(Kind::Group, "G0007", "Mine")]).is_err());
 }

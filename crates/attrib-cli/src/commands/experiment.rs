@@ -1,0 +1,101 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use attrib::eval::Simulation;
+use attrib::{Corpus, experiments};
+
+use crate::console::Console;
+use crate::options::{Format, Global};
+use crate::output::{json_line, put_all};
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Experiment {
+    /// Opinion pools against monolithic classifiers, on simulated incidents with false flags
+    #[command(after_help = "Example:\n  attributor experiment pools --plots figures")]
+    Pools {
+        /// The number of actors
+        #[arg(long, default_value_t = 128)]
+        actors: usize,
+        /// The number of time steps
+        #[arg(long, default_value_t = 100_000)]
+        steps: usize,
+        /// For each feature, the rate at which it is a false flag
+        #[arg(long, value_delimiter = ',', default_value = "0.4,0.4,0.4,0.4,0.4,0.4,0.4,0.4")]
+        flag_rates: Vec<f64>,
+        /// How many incidents the monolithic classifiers are fitted on; 0 leaves them out
+        #[arg(long, default_value_t = 2_000)]
+        sample: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+    /// CAPTAIN against cosine, Euclidean and LCS, on the reports of a full ATT&CK bundle
+    #[command(
+        after_help = "Example:\n  attributor experiment captain --attack enterprise-attack.json --plots figures"
+    )]
+    Captain {
+        /// How many of the most reported groups take part
+        #[arg(long, default_value_t = 11)]
+        groups: usize,
+        #[command(flatten)]
+        common: Common,
+    },
+}
+
+#[derive(clap::Args)]
+pub(crate) struct Common {
+    /// The seed
+    #[arg(long, default_value_t = 0)]
+    seed: u64,
+    /// Write the paper's figures, as SVG, into this folder
+    #[arg(long, value_name = "FOLDER")]
+    plots: Option<PathBuf>,
+}
+
+impl Experiment {
+    pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
+        let context = console.context();
+        let (findings, common) = match self {
+            Self::Pools { actors, steps, flag_rates, sample, common } => {
+                let simulation = Simulation::default()
+                    .with_actors(actors)
+                    .with_steps(steps)
+                    .with_flag_rates(flag_rates);
+                (
+                    experiments::opinion_pools(
+                        &simulation.with_seed(common.seed),
+                        sample,
+                        &context,
+                    )?,
+                    common,
+                )
+            }
+            Self::Captain { groups, common } => (
+                experiments::captain(
+                    &Corpus::builder(&global.base()?).build()?,
+                    groups,
+                    common.seed,
+                    &context,
+                )?,
+                common,
+            ),
+        };
+        if let Some(folder) = &common.plots {
+            put_all(folder, &findings.figures)?;
+        }
+        let mut output = global.output(&[])?;
+        if global.format == Format::Json {
+            output.write(&json_line(&findings)?)?;
+        } else {
+            output.write(&format!(
+                "{}\n\n{}",
+                findings.setting,
+                attrib::eval::table(&findings.methods)
+            ))?;
+            output.write(if findings.seconds.is_empty() { "" } else { "\n" })?;
+            findings.seconds.iter().try_for_each(|(task, seconds)| {
+                output.write(&format!("{seconds:7.2} s  {task}\n"))
+            })?;
+        }
+        console.undisturbed(|| output.finish())
+    }
+}

@@ -1,0 +1,46 @@
+//! One file for each subcommand.
+
+mod evaluate;
+mod experiment;
+mod kb;
+mod pool;
+mod rank;
+mod read;
+mod train;
+
+use crate::console::Console;
+use crate::options::Global;
+
+#[derive(clap::Subcommand)]
+pub(crate) enum Command {
+    /// Rank the groups that may be behind each incident
+    Rank(rank::Rank),
+    /// Show the incidents that were understood, with ids as the knowledge base knows them
+    Read(read::Read),
+    /// Pool opinions that were made elsewhere
+    Pool(pool::Pool),
+    /// Fit a model to labelled incidents, and save it
+    Train(train::Train),
+    /// Score models on labelled incidents that they have not seen
+    Evaluate(evaluate::Evaluate),
+    /// Rerun a source paper's experiment
+    #[command(subcommand)]
+    Experiment(experiment::Experiment),
+    /// The knowledge base
+    #[command(subcommand)]
+    Kb(kb::Kb),
+}
+
+impl Command {
+    pub(crate) fn run(self, global: &Global, console: &Console) -> anyhow::Result<()> {
+        match self {
+            Self::Rank(command) => command.run(global, console),
+            Self::Read(command) => command.run(global, console),
+            Self::Pool(command) => command.run(global, console),
+            Self::Train(command) => command.run(global, console),
+            Self::Evaluate(command) => command.run(global, console),
+            Self::Experiment(command) => command.run(global, console),
+            Self::Kb(command) => command.run(global),
+        }
+    }
+}

@@ -1,0 +1,75 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use attrib::formats::{Record, plain_text};
+use attrib::kb::KnowledgeBase;
+use attrib::{Indicator, Value};
+
+use crate::batch::{self, Done};
+use crate::console::Console;
+use crate::options::{Format, Global};
+use crate::output::json_line;
+
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  attributor read notes.txt
+  attributor read notes.txt --format json --output incident.json")]
+pub(crate) struct Read {
+    /// Incidents; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Read against the base of this model file, with its private groups and malware
+    #[arg(long, value_name = "FILE")]
+    model: Option<PathBuf>,
+}
+
+impl Read {
+    pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
+        let base = match &self.model {
+            Some(path) => global.stored_model(path)?.base().clone(),
+            None => global.base()?,
+        };
+        let show = |record: Record| {
+            let (text, notes) = match global.format {
+                Format::Json => (json_line(&record)?, Vec::new()),
+                Format::Text => (describe(&base, &record), record.notes().to_vec()),
+            };
+            Ok(Done { line: record.line(), text, notes })
+        };
+        let separator = if global.format == Format::Text { "\n" } else { "" };
+        batch::run(&self.files, global.output(&self.files)?, separator, console, |part| {
+            part.records(&base).into_iter().map(|record| show(record?)).collect()
+        })
+    }
+}
+
+fn describe(base: &KnowledgeBase, record: &Record) -> String {
+    let incident = record.incident();
+    let facts = [
+        ("year", incident.year().map(|year| year.to_string())),
+        ("tlp", record.tlp().map(String::from)),
+        (
+            "label",
+            record
+                .actor()
+                .map(|id| base.get(id).map_or_else(|| id.to_owned(), |group| group.to_string())),
+        ),
+        ("order", incident.is_ordered().then(|| "as listed".to_owned())),
+    ];
+    let facts =
+        facts.into_iter().filter_map(|(label, text)| Some(format!("  {label:10} {}", text?)));
+    let row = |indicator: &Indicator| {
+        let value = match indicator.value() {
+            Value::Text(id) => base
+                .get(id)
+                .map_or_else(|| id.to_owned(), |entry| format!("{id:10} {}", entry.name())),
+            other => serde_json::json!(other).to_string(),
+        };
+        let doubt = (indicator.confidence() < 1.0)
+            .then(|| format!("  (confidence {})", indicator.confidence()));
+        format!("  {:10} {value}{}", indicator.kind(), doubt.unwrap_or_default())
+    };
+    let title = format!("Incident {}", incident.id().unwrap_or_default());
+    let lines = [title].into_iter().chain(facts).chain(incident.indicators().iter().map(row));
+    lines.map(|line| plain_text(line.trim_end()).into_owned() + "\n").collect()
+}

@@ -1,0 +1,50 @@
+//! Files in.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::{Context, Result, ensure};
+
+/// The most that is read into memory at once: a bundle, a model or a program.
+const MAX_MIB: u64 = 1024;
+
+pub(crate) fn name(path: &Path) -> String {
+    if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// `-` is standard input.
+pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
+    if path == "-" {
+        return Ok(Box::new(std::io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?))
+}
+
+pub(crate) fn size(path: &Path) -> Option<u64> {
+    path.metadata().ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
+}
+
+pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>> {
+    let too_large = || format!("{} is larger than the limit of {MAX_MIB} MiB", name(path));
+    let expected = size(path).unwrap_or(0);
+    ensure!(expected <= MAX_MIB << 20, too_large());
+    let mut bytes = Vec::with_capacity(expected as usize + 1);
+    open(path)?
+        .take((MAX_MIB << 20) + 1)
+        .read_to_end(&mut bytes)
+        .with_context(|| format!("cannot read {}", name(path)))?;
+    ensure!(bytes.len() as u64 <= MAX_MIB << 20, too_large());
+    Ok(bytes)
+}
+
+/// UTF-8, or UTF-16 with a byte-order mark.
+pub(crate) fn text(path: &Path) -> Result<String> {
+    let (bytes, mut text) = (bytes(path)?, String::new());
+    let mut decoder =
+        encoding_rs_io::DecodeReaderBytesBuilder::new().strip_bom(true).build(&bytes[..]);
+    decoder
+        .read_to_string(&mut text)
+        .with_context(|| format!("{} is not text; save it as UTF-8", name(path)))?;
+    Ok(text)
+}

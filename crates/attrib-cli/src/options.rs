@@ -1,0 +1,164 @@
+//! Options that several commands share.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use attrib::kb::KnowledgeBase;
+use attrib::{Corpus, Model, Pipeline, Registry};
+use clap::{Args, ValueEnum};
+
+use crate::console::Console;
+use crate::input;
+use crate::output::Output;
+
+#[derive(Args)]
+#[command(next_help_heading = "Common options")]
+pub(crate) struct Global {
+    /// How to write results: for people, or as one JSON object a line
+    #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
+    pub(crate) format: Format,
+    /// Write results to this file, whole or not at all
+    #[arg(long, short, global = true, value_name = "FILE")]
+    pub(crate) output: Option<PathBuf>,
+    /// Use this ATT&CK bundle (STIX, plain or gzip) in place of the embedded base
+    #[arg(long, global = true, value_name = "BUNDLE")]
+    attack: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
+pub(crate) enum Format {
+    #[default]
+    Text,
+    Json,
+}
+
+impl Global {
+    pub(crate) fn base(&self) -> Result<KnowledgeBase> {
+        let Some(path) = &self.attack else { return Ok(KnowledgeBase::embedded()) };
+        KnowledgeBase::from_bundle(&input::bytes(path)?).with_context(|| input::name(path))
+    }
+
+    /// A model file, which brings its own base.
+    pub(crate) fn stored_model(&self, path: &Path) -> Result<Model> {
+        let model = Model::from_file(&input::bytes(path)?, &Registry::default())
+            .with_context(|| input::name(path))?;
+        if self.attack.is_some() {
+            let (own, given) = (model.base().release(), self.base()?);
+            ensure!(
+                own == given.release(),
+                "{} was trained on {own}, and holds that base: leave out `--attack`, or train it again on {}",
+                input::name(path),
+                given.release()
+            );
+        }
+        Ok(model)
+    }
+
+    /// The destination of results, which must not be one of `inputs`.
+    pub(crate) fn output(&self, inputs: &[PathBuf]) -> Result<Output> {
+        let existing = self
+            .output
+            .as_ref()
+            .and_then(|path| path.canonicalize().ok())
+            .filter(|path| path.is_file());
+        if let Some(target) = existing
+            && inputs
+                .iter()
+                .chain(&self.attack)
+                .any(|input| input.canonicalize().is_ok_and(|input| input == target))
+        {
+            bail!("{} is also an input: choose another output", target.display());
+        }
+        Output::new(self.output.as_deref())
+    }
+}
+
+/// Which attributor to use.
+#[derive(Args)]
+#[group(multiple = false)]
+pub(crate) struct Choice {
+    /// A built-in method: default, captain, cosine, euclidean, lcs, or another kind of the pipeline file
+    #[arg(long, value_name = "NAME")]
+    method: Option<String>,
+    /// A pipeline file (TOML) that composes attributors and pools
+    #[arg(long, value_name = "FILE")]
+    pipeline: Option<PathBuf>,
+}
+
+impl Choice {
+    pub(crate) fn pipeline(&self) -> Result<Pipeline> {
+        self.pipeline.as_deref().map_or_else(
+            || Ok(Pipeline::of_kind(self.method.as_deref().unwrap_or("default"))),
+            pipeline_file,
+        )
+    }
+
+    /// Fits the chosen pipeline, and names its file in any error.
+    pub(crate) fn train(
+        &self,
+        pipeline: &Pipeline,
+        corpus: &Corpus,
+        console: &Console,
+    ) -> Result<Model> {
+        let model = pipeline.train(&Registry::default(), corpus, &console.context());
+        match &self.pipeline {
+            Some(path) => model.with_context(|| input::name(path)),
+            None => Ok(model?),
+        }
+    }
+}
+
+pub(crate) fn pipeline_file(path: &Path) -> Result<Pipeline> {
+    let pipeline = Pipeline::parse(&input::text(path)?).with_context(|| input::name(path))?;
+    Ok(pipeline.with_folder(path.parent().unwrap_or(path)))
+}
+
+/// One's own labelled incidents.
+#[derive(Args)]
+pub(crate) struct Labels {
+    /// Incidents, each with its `actor`
+    #[arg(value_name = "FILE")]
+    pub(crate) files: Vec<PathBuf>,
+    /// Declare a private group, which labels may then name
+    #[arg(long, value_name = "NAME")]
+    new_group: Vec<String>,
+    /// Take every label that names no group for a private one
+    #[arg(long)]
+    all_new_groups: bool,
+    /// Learn from FILE alone, without ATT&CK's reports and groups
+    #[arg(long, requires = "files")]
+    from_scratch: bool,
+}
+
+impl Labels {
+    /// Whether some groups can be known only from these files.
+    pub(crate) fn has_own_groups(&self) -> bool {
+        self.from_scratch || self.all_new_groups || !self.new_group.is_empty()
+    }
+
+    /// Reports each bad record, and goes on without it.
+    pub(crate) fn corpus(&self, base: &KnowledgeBase, console: &Console) -> Result<Corpus> {
+        let mut builder = Corpus::builder(base).with_new_groups(&self.new_group);
+        if self.all_new_groups {
+            builder = builder.with_any_new_group();
+        }
+        if self.from_scratch {
+            builder = builder.from_scratch();
+        }
+        for path in &self.files {
+            let name = input::name(path);
+            for record in attrib::formats::read(base, input::open(path)?) {
+                match record.map(|record| (record.line(), builder.add(&record))) {
+                    Ok((line, Ok(notes))) => notes
+                        .iter()
+                        .for_each(|note| console.note(&format!("{name}: line {line}: {note}"))),
+                    Ok((line, Err(error))) => {
+                        console.error(&format!("{name}: line {line}: {error}"))
+                    }
+                    Err(error) => console.error(&format!("{name}: {error}")),
+                }
+            }
+        }
+        Ok(builder.build()?)
+    }
+}

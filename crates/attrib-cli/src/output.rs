@@ -1,0 +1,101 @@
+//! Results out. A file is written whole or not at all.
+
+use std::fs::File;
+use std::io::{BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tempfile::NamedTempFile;
+
+pub(crate) enum Output {
+    /// Standard output, or something like `/dev/null` that cannot be replaced.
+    Stream { stream: BufWriter<Box<dyn Write>>, colour: bool },
+    /// A file beside the target, which takes its place at the end.
+    Draft { draft: BufWriter<NamedTempFile>, target: PathBuf },
+}
+
+impl Output {
+    /// Without a path, or with `-`, standard output.
+    pub(crate) fn new(path: Option<&Path>) -> Result<Self> {
+        let Some(path) = path.filter(|path| *path != "-") else {
+            let colour =
+                anstream::AutoStream::choice(&std::io::stdout()) != anstream::ColorChoice::Never;
+            return Ok(Self::Stream {
+                stream: BufWriter::new(Box::new(std::io::stdout())),
+                colour,
+            });
+        };
+        Self::to_file(path).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    fn to_file(path: &Path) -> std::io::Result<Self> {
+        let existing = path.metadata().ok();
+        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+            return Ok(Self::Stream {
+                stream: BufWriter::new(Box::new(File::create(path)?)),
+                colour: false,
+            });
+        }
+        // Following links, so that a link is not replaced by a file.
+        let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+        let folder = target.parent().unwrap_or(&target);
+        let draft = tempfile::Builder::new()
+            .prefix(".attributor-")
+            .make_in(folder, |path| File::create_new(path))?;
+        if let Some(metadata) = existing {
+            draft.as_file().set_permissions(metadata.permissions())?;
+        }
+        Ok(Self::Draft { draft: BufWriter::new(draft), target })
+    }
+
+    pub(crate) fn has_colour(&self) -> bool {
+        matches!(self, Self::Stream { colour: true, .. })
+    }
+
+    pub(crate) fn write(&mut self, text: &str) -> Result<()> {
+        match self {
+            Self::Stream { stream, .. } => Ok(stream.write_all(text.as_bytes())?),
+            Self::Draft { draft, target } => draft
+                .write_all(text.as_bytes())
+                .with_context(|| format!("cannot write {}", target.display())),
+        }
+    }
+
+    /// Shows what a stream has been given so far.
+    pub(crate) fn flush(&mut self) -> Result<()> {
+        if let Self::Stream { stream, .. } = self {
+            stream.flush()?;
+        }
+        Ok(())
+    }
+
+    /// Without this call, a file is left as it was.
+    pub(crate) fn finish(mut self) -> Result<()> {
+        self.flush()?;
+        let Self::Draft { draft, target } = self else { return Ok(()) };
+        let replace = || -> Result<()> {
+            let draft = draft.into_inner().map_err(std::io::IntoInnerError::into_error)?;
+            draft.as_file().sync_all()?;
+            Ok(draft.persist(&target).map(drop).map_err(|failure| failure.error)?)
+        };
+        replace().with_context(|| format!("cannot write {}", target.display()))
+    }
+
+    /// Writes all of `text` and finishes.
+    pub(crate) fn put(path: Option<&Path>, text: &str) -> Result<()> {
+        let mut output = Self::new(path)?;
+        output.write(text)?;
+        output.finish()
+    }
+}
+
+/// One JSON object on a line.
+pub(crate) fn json_line(value: &impl serde::Serialize) -> Result<String> {
+    Ok(serde_json::to_string(value)? + "\n")
+}
+
+/// Writes named documents into a folder, which is made if need be.
+pub(crate) fn put_all(folder: &Path, documents: &[(&str, String)]) -> Result<()> {
+    std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
+    documents.iter().try_for_each(|(name, text)| Output::put(Some(&folder.join(name)), text))
+}

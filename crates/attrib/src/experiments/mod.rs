@@ -1,0 +1,27 @@
+//! The source papers' experiments, each as one function.
+
+mod captain;
+#[cfg(feature = "smartcore")]
+mod pools;
+
+use attrib_eval::Metrics;
+use serde::Serialize;
+
+pub use self::captain::captain;
+#[cfg(feature = "smartcore")]
+pub use self::pools::opinion_pools;
+
+/// What an experiment found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Findings {
+    /// What was run, in a sentence.
+    pub setting: String,
+    /// Each method's results.
+    pub methods: Vec<Metrics>,
+    /// Seconds spent, by task.
+    pub seconds: Vec<(String, f64)>,
+    /// The paper's figures: a file name and an SVG document each.
+    #[serde(skip)]
+    pub figures: Vec<(&'static str, String)>,
+}

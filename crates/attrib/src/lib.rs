@@ -1,0 +1,24 @@
+#![doc = include_str!("../README.md")]
+
+mod corpus;
+mod default_model;
+pub mod experiments;
+mod kill_chain;
+mod model;
+mod model_file;
+mod pipeline;
+
+pub use attack_kb as kb;
+pub use attrib_core::*;
+pub use attrib_eval as eval;
+pub use attrib_formats as formats;
+pub use attrib_learn as learn;
+pub use captain_seq as captain;
+pub use corpus::{Corpus, CorpusBuilder};
+pub use default_model::{
+    Constants, DefaultLearner, TechniqueWeights, Techniques, TechniquesLearner,
+};
+pub use kill_chain::kill_chain;
+pub use model::Model;
+pub use opinion_pools as pools;
+pub use pipeline::{Node, Pipeline, Registry};

@@ -1,0 +1,155 @@
+//! Times us beside the peers, one thread each, and checks that the answers agree.
+
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Instant;
+
+use anyhow::{Context, Result, ensure};
+use attrib_benches::Workload;
+use serde_json::Value;
+
+use crate::shell::{attributor, in_workspace, output, read};
+
+const ENOUGH_SECONDS: f64 = 2.0;
+const AGREEMENT: f64 = 1e-6;
+
+pub(crate) fn run(bundle: Option<&Path>, only: &str) -> Result<()> {
+    let (python, folder) = (install_peers()?, tempfile::tempdir()?);
+    println!(
+        "| Work, for each item | Ours | Peer | Its time | Ratio | Aim |\n|---|--:|---|--:|--:|--:|"
+    );
+    for workload in
+        attrib_benches::workloads()?.iter().filter(|workload| workload.name.contains(only))
+    {
+        compare(workload, &python, folder.path()).with_context(|| workload.name.clone())?;
+    }
+    match bundle {
+        Some(bundle) if "command".contains(only) => command(bundle, &python, folder.path()),
+        _ => Ok(()),
+    }
+}
+
+fn install_peers() -> Result<PathBuf> {
+    let environment = in_workspace("target/peers");
+    let python = environment.join("bin/python");
+    if !python.exists() {
+        output(Command::new("python3").args(["-m", "venv"]).arg(&environment))?;
+    }
+    let install =
+        ["-m", "pip", "install", "--quiet", "--disable-pip-version-check", "--requirement"];
+    output(
+        Command::new(&python).args(install).arg(in_workspace("benches/peers/requirements.txt")),
+    )?;
+    Ok(python)
+}
+
+/// The best time of as many runs as fit in a few seconds.
+fn best_time<T>(mut work: impl FnMut() -> Result<T>) -> Result<(f64, T)> {
+    let (start, mut best) = (Instant::now(), f64::INFINITY);
+    loop {
+        let before = Instant::now();
+        let result = work()?;
+        best = best.min(before.elapsed().as_secs_f64());
+        if start.elapsed().as_secs_f64() > ENOUGH_SECONDS {
+            return Ok((best, result));
+        }
+    }
+}
+
+fn duration(seconds: f64) -> String {
+    match seconds {
+        1.0.. => format!("{seconds:.2} s"),
+        1e-3.. => format!("{:.1} ms", seconds * 1e3),
+        _ => format!("{:.2} µs", seconds * 1e6),
+    }
+}
+
+fn row(name: &str, ours: f64, peer: Option<(&str, f64, f64)>) {
+    let Some((peer, theirs, aim)) = peer else {
+        return println!("| {name} | {} | | | | |", duration(ours));
+    };
+    let verdict = if theirs / ours >= aim { "" } else { ", missed" };
+    println!(
+        "| {name} | {} | {peer} | {} | {:.1}× | {aim}×{verdict} |",
+        duration(ours),
+        duration(theirs),
+        theirs / ours
+    );
+}
+
+fn compare(workload: &Workload, python: &Path, folder: &Path) -> Result<()> {
+    let ((ours, answer), items) = (best_time(&workload.run)?, workload.items as f64);
+    let input = folder.join("input.json");
+    std::fs::write(&input, serde_json::to_vec(&workload.input)?)?;
+    if workload.peers.is_empty() {
+        row(&workload.name, ours / items, None);
+    }
+    for &(peer, aim) in &workload.peers {
+        let mut command = Command::new(python);
+        // A forced BLAS kernel would slow the peer down.
+        command
+            .env("OPENBLAS_NUM_THREADS", "1")
+            .env_remove("OPENBLAS_CORETYPE")
+            .env_remove("OPENBLAS_L2_SIZE");
+        let mut result: Value = serde_json::from_str(&output(
+            command.arg(in_workspace("benches/peers/run.py")).arg(peer).arg(&input),
+        )?)?;
+        let theirs: Vec<f64> = serde_json::from_value(result["answer"].take())?;
+        let agree = theirs.len() == answer.len()
+            && theirs.iter().zip(&answer).all(|(a, b)| (a - b).abs() < AGREEMENT);
+        ensure!(agree, "{peer} gives another answer");
+        row(
+            &workload.name,
+            ours / items,
+            Some((peer, result["seconds"].as_f64().context("no time")? / items, aim)),
+        );
+    }
+    Ok(())
+}
+
+/// From process start to exit, against the time that `json.load` alone takes inside Python.
+fn command(bundle: &Path, python: &Path, folder: &Path) -> Result<()> {
+    let (mut bytes, unpacked, program) = (read(bundle)?, folder.join("bundle.json"), attributor()?);
+    if bundle.extension().is_some_and(|extension| extension == "gz") {
+        flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..]).read_to_end(&mut bytes)?;
+    }
+    std::fs::write(&unpacked, bytes)?;
+    let load = "import json, sys, timeit; print(min(timeit.repeat(lambda: json.load(open(sys.argv[1])), 'gc.enable()', number=1, globals={'gc': __import__('gc')})))";
+    let theirs: f64 =
+        output(Command::new(python).args(["-c", load]).arg(&unpacked))?.trim().parse()?;
+
+    let (example, many) =
+        (in_workspace("crates/attrib/examples/incident.json"), folder.join("many.jsonl"));
+    std::fs::write(
+        &many,
+        format!("{}\n", serde_json::from_slice::<Value>(&read(&example)?)?).repeat(1_000_000),
+    )?;
+    let (rank, json) = (Path::new("rank"), Path::new("--format=json"));
+    let mut peaks = Vec::new();
+    for (name, arguments, items, aim) in [
+        ("`rank`, one incident", &[rank, &example][..], 1.0, Some(10.0)),
+        (
+            "`rank --attack`, one incident",
+            &[rank, &example, Path::new("--attack"), &unpacked],
+            1.0,
+            Some(2.0),
+        ),
+        (
+            "`rank`, a million JSON Lines, all cores",
+            &[rank, &many, json, Path::new("--output=/dev/null")],
+            1e6,
+            None,
+        ),
+    ] {
+        let (ours, _) = best_time(|| output(Command::new(&program).args(arguments)))?;
+        row(name, ours / items, aim.map(|aim| ("`json.load` of the bundle", theirs, aim)));
+        let peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024)";
+        peaks.push(format!(
+            "{name}: {} MB",
+            output(Command::new(python).args(["-c", peak]).arg(&program).args(arguments))?.trim()
+        ));
+    }
+    println!("\nPeak memory, at most: {}", peaks.join("; "));
+    Ok(())
+}
