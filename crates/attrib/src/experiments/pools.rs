@@ -3,7 +3,7 @@ use std::time::Instant;
 
 use attrib_core::{Attributor, Context, Error, Learner};
 use attrib_eval::{Metrics, Simulated, Simulation, plot};
-use attrib_learn::{ActivityLearner, Algorithm, ClassifierLearner, GaussianLearner};
+use attrib_learn::{Algorithm, ClassifierLearner, GaussianLearner};
 use opinion_pools::{Aggregator, Contamination, Framing, Linear, Pairing, Pool, Product, smooth};
 
 use super::Findings;
@@ -17,7 +17,8 @@ const SMOOTHING: f64 = 0.02;
 /// The modules are Gaussians. The monoliths are smartcore's linear SVM and random forest, fitted on
 /// `sample` training incidents and scored on ten times as many; with 0 they are left out. The
 /// contamination and framing pools learn their rates of false flags on the first hundredth of the
-/// test period, on which nothing is scored.
+/// test period, on which nothing is scored. There is no prior: scapegoats are drawn by the same
+/// base rates as actors, so those cannot tell the two apart.
 ///
 /// # Errors
 /// If the simulation is too small to fit on, or the context says to stop.
@@ -36,7 +37,6 @@ pub fn opinion_pools(
             .map(|feature| GaussianLearner::new(feature).fit(&training, context))
             .collect::<Result<_, _>>()
     })?;
-    let base_rates = ActivityLearner::new(1.0).fit(&training, context)?;
 
     let as_published: [Arc<dyn Pool>; 3] =
         [Arc::new(Linear), Arc::new(Product), Arc::new(Pairing::default())];
@@ -51,7 +51,7 @@ pub fn opinion_pools(
     {
         context.report("methods", methods.len() as f64 / count as f64);
         let name = pool.name().to_owned();
-        let mut builder = Aggregator::builder(&name, pool).prior(base_rates.clone());
+        let mut builder = Aggregator::builder(&name, pool);
         for module in &modules {
             builder = builder.member(smooth(module.clone(), if learns { 0.0 } else { SMOOTHING })?);
         }
