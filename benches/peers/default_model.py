@@ -105,7 +105,7 @@ class Model:
             reports, self.starts, axis=-1
         )
         scores = reported / given**0.5 + implemented / implied**0.5 + cosines / squares**0.5
-        scores *= np.minimum(1, (given / 4) ** 0.5)
+        scores *= np.minimum(1, (given / 4) ** 0.75)
         scores[..., -1:] = self.weights["unknown"] + self.weights["unknown_growth"] * np.log1p(given)
         malware[..., -1:] = self.novelty * (novel > 0)
         pooled: Array = priors * np.exp(tools) * smoothed_softmax(scores, self.epsilons[0])

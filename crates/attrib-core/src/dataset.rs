@@ -106,17 +106,16 @@ impl Dataset {
         Ok(Self { withheld, last_year: self.last_year, ..Self::new(&self.candidates, incidents)? })
     }
 
-    /// The dataset without the incidents whose index passes `test`, nor any that shares an id
-    /// with one of those.
+    /// The dataset without the incidents whose index passes `test`, nor any with the same id and
+    /// actor as one of those.
     pub(crate) fn withholding(&self, test: impl Fn(usize) -> bool, last_year: Option<i32>) -> Self {
         let numbered = || self.incidents.iter().enumerate();
-        let held: HashSet<&str> = numbered()
-            .filter(|(at, _)| test(*at))
-            .filter_map(|(_, (incident, _))| incident.id())
-            .collect();
+        let tested = numbered().filter(|(at, _)| test(*at));
+        let held: HashSet<(&str, usize)> =
+            tested.filter_map(|(_, (incident, actor))| Some((incident.id()?, *actor))).collect();
         let incidents = numbered()
-            .filter(|(at, (incident, _))| {
-                !test(*at) && incident.id().is_none_or(|id| !held.contains(id))
+            .filter(|(at, (incident, actor))| {
+                !test(*at) && incident.id().is_none_or(|id| !held.contains(&(id, *actor)))
             })
             .map(|(_, labelled)| labelled.clone())
             .collect();
@@ -127,7 +126,7 @@ impl Dataset {
                 .withheld
                 .iter()
                 .cloned()
-                .chain(held.into_iter().map(String::from))
+                .chain(held.into_iter().map(|(id, _)| id.to_owned()))
                 .collect(),
             last_year: last_year.into_iter().chain(self.last_year).min(),
         }

@@ -111,7 +111,9 @@ impl Indicator {
     /// Replaces the value and keeps the rest, as when a name is resolved to an id.
     #[must_use]
     pub fn with_text(mut self, value: &str) -> Self {
-        self.value = Payload::Text(value.into());
+        if self.text() != Some(value) {
+            self.value = Payload::Text(value.into());
+        }
         self
     }
 

@@ -47,8 +47,8 @@ type Filter<T> = dyn Fn(&T) -> bool + Send + Sync;
 /// A way to test a learner on incidents that it has not seen: a split, and optionally hidden
 /// actors and planted false flags.
 ///
-/// Incidents that share an id are one source, so they are held out together. One that names
-/// several actors is never a test.
+/// An actor's incidents that share an id are one source, so they are held out together. A source
+/// that speaks of several actors is never a test.
 ///
 /// ```
 /// use attrib_core::{Candidates, Dataset, Incident, Labelled, Protocol, Split};

@@ -30,8 +30,6 @@ fn a_group_year_is_never_on_both_sides_and_each_report_is_tested_once() {
             assert!(!fold.training().iter().any(same));
             assert!(fold.training().is_withheld(trial.incident.id().unwrap(), None));
         }
-        let joint = fold.training().iter().filter(|(seen, _)| seen.id() == Some("joint")).count();
-        assert!(joint == 0 || joint == 2);
     }
 }
 

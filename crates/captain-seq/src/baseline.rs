@@ -24,7 +24,7 @@ pub(crate) struct Campaign {
 pub(crate) struct Baseline {
     symbols: HashMap<String, u32>,
     /// For each symbol, the campaigns that have it.
-    postings: Vec<Vec<u32>>,
+    postings: Vec<Posting>,
     sequences: Vec<Vec<u32>>,
     /// For each group, its campaigns among `sequences`.
     pub(crate) groups: Vec<Range<usize>>,
@@ -33,10 +33,36 @@ pub(crate) struct Baseline {
     own_lengths: Option<Vec<f64>>,
 }
 
+#[derive(Clone, Debug)]
+enum Posting {
+    /// The campaigns' positions.
+    Sparse(Vec<u32>),
+    /// 1 or 0 for every campaign. Adding a whole row vectorises, and wins for a common technique.
+    Dense(Vec<u16>),
+}
+
+impl Posting {
+    fn new(positions: Vec<u32>, campaigns: usize) -> Self {
+        if positions.len() * 12 < campaigns {
+            return Self::Sparse(positions);
+        }
+        let mut row = vec![0; campaigns];
+        positions.into_iter().for_each(|at| row[at as usize] = 1);
+        Self::Dense(row)
+    }
+
+    fn add_to(&self, counts: &mut [u16]) {
+        match self {
+            Self::Sparse(positions) => positions.iter().for_each(|&at| counts[at as usize] += 1),
+            Self::Dense(row) => counts.iter_mut().zip(row).for_each(|(count, has)| *count += has),
+        }
+    }
+}
+
 pub(crate) struct Query {
     pub(crate) sequence: Vec<u32>,
     /// How many techniques it shares with each campaign.
-    pub(crate) common: Vec<u32>,
+    pub(crate) common: Vec<u16>,
     regular: bool,
 }
 
@@ -62,6 +88,10 @@ impl Baseline {
                 postings[symbol as usize].push(campaign);
             }
         }
+        let postings = postings
+            .into_iter()
+            .map(|positions| Posting::new(positions, sequences.len()))
+            .collect();
         let subset_lengths: Vec<f64> =
             (0..=SHORT).map(|n| n as f64 * (n as f64 - 1.0).exp2()).collect();
         let own_length =
@@ -93,9 +123,7 @@ impl Baseline {
         let set = distinct(&listed);
         let mut common = vec![0; self.sequences.len()];
         for postings in set.iter().filter_map(|&symbol| self.postings.get(symbol as usize)) {
-            for &campaign in postings {
-                common[campaign as usize] += 1;
-            }
+            postings.add_to(&mut common);
         }
         let sequence = if reordered { listed } else { set };
         Query { regular: is_regular(&sequence), sequence, common }

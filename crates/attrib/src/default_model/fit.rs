@@ -12,8 +12,11 @@ use rayon::prelude::*;
 
 use super::{Constants, DefaultLearner, Refit, TechniqueWeights};
 
-/// The share of groups hidden, and of trials given a false flag, while fitting.
-const STRESS: f64 = 0.2;
+/// The share of groups that is hidden while fitting, and of trials that get a false flag.
+const HIDDEN: f64 = 0.2;
+const FLAGGED: f64 = 0.1;
+/// Many of ATT&CK's reports are a passing mention, unlike any incident that is brought to be ranked.
+const FEWEST_INDICATORS: usize = 3;
 const MAX_CASES: usize = 6_000;
 /// With fewer cases the search starts from, and is held near, the present constants. With more it
 /// starts from [`NEUTRAL`], so that an evaluation owes nothing to the data behind the shipped ones.
@@ -36,12 +39,12 @@ struct Case {
 }
 
 impl DefaultLearner {
-    /// `protocol` with a fifth of the groups hidden and a fifth of the trials given a planted
+    /// `protocol` with a fifth of the groups hidden and a tenth of the trials given a planted
     /// malware, which is how the constants learn to doubt.
     pub fn stressed(&self, protocol: Protocol) -> Protocol {
         protocol
-            .with_hidden_actors(STRESS)
-            .with_false_flags(STRESS, crate::corpus::is_malware(&self.base))
+            .with_hidden_actors(HIDDEN)
+            .with_false_flags(FLAGGED, crate::corpus::is_malware(&self.base))
     }
 
     /// The constants under which the folds' trials are most likely. Victims are left out.
@@ -145,7 +148,12 @@ impl DefaultLearner {
             let (known, novel, tools, sector, country) =
                 (known?, novel?, tools?, sector?, country?);
             let activity = ActivityLearner::new(1.0).train(data)?;
-            for trial in fold.trials().iter().step_by(step) {
+            for trial in fold
+                .trials()
+                .iter()
+                .step_by(step)
+                .filter(|t| t.incident.indicators().len() >= FEWEST_INDICATORS)
+            {
                 let Some(truth) =
                     trial.actor.or(candidates.unknown()).filter(|&at| at < candidates.len())
                 else {

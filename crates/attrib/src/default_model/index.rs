@@ -4,6 +4,7 @@
 use std::ops::Range;
 
 use attrib_core::{Incident, kind};
+use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -99,6 +100,8 @@ struct Column {
     /// 1 if any group has it in a report, and 1 if any has it in malware.
     known: [f64; 2],
     groups: Vec<Posting>,
+    /// The postings again as four full rows, if so many groups have one that vector instructions win.
+    dense: Option<[Vec<f64>; 4]>,
     reports: Vec<u32>,
 }
 
@@ -107,6 +110,32 @@ struct Posting {
     group: usize,
     /// What it adds to the two log ratios, to the cosine with the profile, and to the mean cosine.
     values: [f64; 4],
+}
+
+impl Column {
+    fn densify(&mut self, groups: usize) {
+        if self.groups.len() * 4 > groups {
+            let mut rows = [(); 4].map(|()| vec![0.0; groups]);
+            for Posting { group, values } in &self.groups {
+                rows.iter_mut().zip(values).for_each(|(row, value)| row[*group] = *value);
+            }
+            self.dense = Some(rows);
+        }
+    }
+
+    fn add_to(&self, scores: &mut [f64], [a, b, c, d]: [f64; 4]) {
+        let sum = |[w, x, y, z]: [f64; 4]| (a * w + c * y) + (b * x + d * z);
+        match &self.dense {
+            Some([w, x, y, z]) => dispatch!(Level::new(), _ => {
+                for ((((score, w), x), y), z) in scores.iter_mut().zip(w).zip(x).zip(y).zip(z) {
+                    *score += sum([*w, *x, *y, *z]);
+                }
+            }),
+            None => {
+                self.groups.iter().for_each(|posting| scores[posting.group] += sum(posting.values))
+            }
+        }
+    }
 }
 
 /// An incident, ready to score.
@@ -186,6 +215,7 @@ impl Index {
                     / range.len().max(1) as f64;
             }
         }
+        columns.iter_mut().for_each(|column| column.densify(groups.len()));
         let unseen = totals
             .iter()
             .map(|total| [0, 1].map(|t| (STRENGTH[t] / (total[t] + STRENGTH[t])).ln()))
@@ -243,7 +273,8 @@ impl Index {
         unknown: Option<usize>,
     ) -> Vec<f64> {
         let [given, implied] = query.sizes;
-        let trust = (given / ENOUGH_TECHNIQUES).sqrt().min(1.0);
+        let trust =
+            if given < ENOUGH_TECHNIQUES { (given / ENOUGH_TECHNIQUES).powf(0.75) } else { 1.0 };
         let ratio_scales =
             [trust * weights.reports / given.sqrt(), trust * weights.malware / implied.sqrt()];
         let (mut scores, mut masses) = (vec![0.0; self.unseen.len()], [0.0; 2]);
@@ -253,9 +284,7 @@ impl Index {
             let direction = trust * term.implied * column.idf / query.norm;
             let (c, d) = (direction * weights.profile, direction * weights.typical);
             masses = [masses[0] + a * column.known[0], masses[1] + b * column.known[1]];
-            for Posting { group, values } in &column.groups {
-                scores[*group] += (a * values[0] + c * values[2]) + (b * values[1] + d * values[3]);
-            }
+            column.add_to(&mut scores, [a, b, c, d]);
         }
         let cosines = if weights.nearest == 0.0 { Vec::new() } else { self.cosines(query) };
         for ((score, unseen), reports) in

@@ -1,9 +1,9 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use attrib_core::{Attributor, Context, Error, Learner};
+use attrib_core::{Attributor, Context, Error, Incident, Labelled, Learner};
 use attrib_eval::{Metrics, Simulated, Simulation, plot};
-use attrib_learn::{Algorithm, ClassifierLearner, GaussianLearner};
+use attrib_learn::{ActivityLearner, Algorithm, ClassifierLearner, GaussianLearner};
 use opinion_pools::{Aggregator, Contamination, Framing, Linear, Pairing, Pool, Product, smooth};
 
 use super::Findings;
@@ -17,8 +17,9 @@ const SMOOTHING: f64 = 0.02;
 /// The modules are Gaussians. The monoliths are smartcore's linear SVM and random forest, fitted on
 /// `sample` training incidents and scored on ten times as many; with 0 they are left out. The
 /// contamination and framing pools learn their rates of false flags on the first hundredth of the
-/// test period, on which nothing is scored. There is no prior: scapegoats are drawn by the same
-/// base rates as actors, so those cannot tell the two apart.
+/// test period, on which nothing is scored. The framing pool also has base rates: an actor's from
+/// the last tenth of training, and a scapegoat's from all of it. The other pools have no place for
+/// the second, and a prior alone only favours the scapegoat, so they get none.
 ///
 /// # Errors
 /// If the simulation is too small to fit on, or the context says to stop.
@@ -38,10 +39,18 @@ pub fn opinion_pools(
             .collect::<Result<_, _>>()
     })?;
 
+    let recent = training.iter().skip(training.len() * 9 / 10);
+    let recent = training.with_incidents(
+        recent.map(|(i, actor)| Labelled::new(i.clone(), training.candidates()[actor].id())),
+    )?;
+    let [busy, famous] =
+        [&recent, &training].map(|data| ActivityLearner::new(1.0).fit(data, context));
+    let (busy, famous) = (busy?, famous?.attribute(&Incident::default(), context)?);
+    let framing = famous.into_iter().fold(Framing::default(), Framing::with_scapegoats);
+
     let as_published: [Arc<dyn Pool>; 3] =
         [Arc::new(Linear), Arc::new(Product), Arc::new(Pairing::default())];
-    let doubting: [Arc<dyn Pool>; 2] =
-        [Arc::new(Contamination::default()), Arc::new(Framing::default())];
+    let doubting: [Arc<dyn Pool>; 2] = [Arc::new(Contamination::default()), Arc::new(framing)];
     let monoliths =
         [Algorithm::LinearSvm, Algorithm::RandomForest].into_iter().filter(|_| sample > 0);
     let (mut methods, count) =
@@ -52,6 +61,9 @@ pub fn opinion_pools(
         context.report("methods", methods.len() as f64 / count as f64);
         let name = pool.name().to_owned();
         let mut builder = Aggregator::builder(&name, pool);
+        if name == "framing" {
+            builder = builder.prior(busy.clone());
+        }
         for module in &modules {
             builder = builder.member(smooth(module.clone(), if learns { 0.0 } else { SMOOTHING })?);
         }

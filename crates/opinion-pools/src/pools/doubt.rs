@@ -58,11 +58,7 @@ impl Doubt {
     /// # Errors
     /// If a base rate is below 10⁻¹².
     pub fn with_base_rates(self, base_rates: Opinion) -> Result<Self, Error> {
-        if base_rates.probabilities().iter().any(|&rate| rate < SMALLEST_BASE_RATE) {
-            return Err(Error::invalid(format!(
-                "every base rate must be at least {SMALLEST_BASE_RATE:e}"
-            )));
-        }
+        check_rates(&base_rates, base_rates.candidates())?;
         Ok(Self { base_rates: Some(base_rates), ..self })
     }
 
@@ -80,7 +76,7 @@ impl Doubt {
 
     pub(super) fn base_rates(&self, candidates: &Candidates) -> Result<Opinion, Error> {
         let rates = self.base_rates.clone().unwrap_or_else(|| Opinion::uniform(candidates));
-        candidates.require_same(rates.candidates()).map_err(|error| error.within("base rates"))?;
+        check_rates(&rates, candidates)?;
         Ok(rates)
     }
 
@@ -137,6 +133,19 @@ impl Doubt {
         }
         Ok(with(&epsilons))
     }
+}
+
+pub(super) fn check_rates<'a>(
+    rates: &'a Opinion,
+    candidates: &Candidates,
+) -> Result<&'a Opinion, Error> {
+    candidates.require_same(rates.candidates()).map_err(|error| error.within("base rates"))?;
+    if rates.probabilities().iter().any(|&rate| rate < SMALLEST_BASE_RATE) {
+        return Err(Error::invalid(format!(
+            "every base rate must be at least {SMALLEST_BASE_RATE:e}"
+        )));
+    }
+    Ok(rates)
 }
 
 #[derive(Deserialize)]

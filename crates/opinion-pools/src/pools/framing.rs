@@ -4,6 +4,7 @@ use attrib_core::{Candidates, Error, Opinion, Reason, Stored};
 use fearless_simd::{Level, dispatch};
 use serde::{Deserialize, Serialize};
 
+use super::doubt::check_rates;
 use crate::{Doubt, Pool, Votes};
 
 /// The share of each opinion that is treated as noise, so that no likelihood is 0.
@@ -18,12 +19,18 @@ const WORTH_NAMING: f64 = 0.05;
 /// It sees through false flags best when members differ in ε, as when malware is easier to fake
 /// than habits. Weights are exponents of the factors. Time is quadratic in the candidates.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(transparent)]
-pub struct Framing(Doubt);
+#[serde(deny_unknown_fields)]
+pub struct Framing {
+    #[serde(flatten)]
+    doubt: Doubt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    scapegoats: Option<Opinion>,
+}
 
 /// The terms of the formula for one set of votes.
 struct Model {
     rates: Opinion,
+    scapegoats: Opinion,
     factors: Vec<Factor>,
 }
 
@@ -37,7 +44,14 @@ struct Factor {
 impl Framing {
     /// The pool with these rates of false flags.
     pub fn new(doubt: Doubt) -> Self {
-        Self(doubt)
+        Self { doubt, scapegoats: None }
+    }
+
+    /// Sets how often each candidate is chosen as the scapegoat, in place of π(b). The famous are
+    /// framed more than the busy, which helps to tell the two apart.
+    #[must_use]
+    pub fn with_scapegoats(self, rates: Opinion) -> Self {
+        Self { scapegoats: Some(rates), ..self }
     }
 
     /// For each candidate, the probability that some member saw evidence planted against it.
@@ -56,7 +70,7 @@ impl Framing {
     /// If the pool's parameters are for other members or candidates.
     pub fn framed(&self, votes: &Votes<'_>) -> Result<Vec<f64>, Error> {
         let actors = self.pool(votes)?;
-        let model = Model::new(&self.0, votes)?;
+        let model = self.model(&self.doubt, votes)?;
         let count = votes.candidates().len();
         let (mut framed, mut row) = (vec![0.0; count], vec![0.0; count]);
         for (actor, chance) in actors.probabilities().iter().enumerate().filter(|_| count > 1) {
@@ -79,9 +93,13 @@ impl Factor {
     }
 }
 
-impl Model {
-    fn new(doubt: &Doubt, votes: &Votes<'_>) -> Result<Self, Error> {
+impl Framing {
+    fn model(&self, doubt: &Doubt, votes: &Votes<'_>) -> Result<Model, Error> {
         let rates = doubt.base_rates(votes.candidates())?;
+        let scapegoats = self.scapegoats.as_ref().map_or_else(
+            || Ok(rates.clone()),
+            |own| check_rates(own, votes.candidates()).cloned(),
+        )?;
         let mut factors = Vec::with_capacity(votes.len());
         for vote in votes.iter() {
             let ratios = vote.opinion.probabilities().iter().zip(rates.probabilities());
@@ -93,19 +111,20 @@ impl Model {
             }
             factors.push(Factor { epsilon: doubt.of(vote)?, weight: vote.weight, likelihoods });
         }
-        Ok(Self { rates, factors })
+        Ok(Model { rates, scapegoats, factors })
     }
+}
 
+impl Model {
     /// Writes P(scapegoat | actor) to `row`, and returns the actor's log score. There must be at
     /// least two candidates.
     #[inline(always)]
     fn scapegoats(&self, actor: usize, row: &mut [f64]) -> f64 {
         /// A factor is at least 10⁻¹⁴, so this many in a row cannot underflow.
         const BETWEEN_RESCALES: usize = 16;
-        let rates = self.rates.probabilities();
-        row.copy_from_slice(rates);
-        row[actor] = 0.0;
-        let mut score = (rates[actor] / (1.0 - rates[actor])).ln();
+        row.copy_from_slice(self.scapegoats.probabilities());
+        let others = 1.0 - std::mem::take(&mut row[actor]);
+        let mut score = (self.rates.probabilities()[actor] / others).ln();
         for factors in self.factors.chunks(BETWEEN_RESCALES) {
             for Factor { epsilon, weight, likelihoods } in factors {
                 let honest = (1.0 - epsilon) * likelihoods[actor];
@@ -144,7 +163,7 @@ impl Pool for Framing {
     }
 
     fn pool(&self, votes: &Votes<'_>) -> Result<Opinion, Error> {
-        let (model, candidates) = (Model::new(&self.0, votes)?, votes.candidates());
+        let (model, candidates) = (self.model(&self.doubt, votes)?, votes.candidates());
         let (mut scores, mut row) = (vec![0.0; candidates.len()], vec![0.0; candidates.len()]);
         if candidates.len() > 1 {
             dispatch!(Level::new(), _ => for (actor, score) in scores.iter_mut().enumerate() {
@@ -166,7 +185,8 @@ impl Pool for Framing {
     }
 
     fn check(&self, members: usize, candidates: &Candidates) -> Result<(), Error> {
-        self.0.check(members, candidates)
+        self.scapegoats.iter().try_for_each(|rates| check_rates(rates, candidates).map(drop))?;
+        self.doubt.check(members, candidates)
     }
 
     fn learn(
@@ -174,8 +194,8 @@ impl Pool for Framing {
         members: usize,
         cases: &[(Votes<'_>, usize)],
     ) -> Result<Option<Arc<dyn Pool>>, Error> {
-        let doubt = self.0.learn(members, cases, |doubt, votes, actor| {
-            let model = Model::new(doubt, votes)?;
+        let doubt = self.doubt.learn(members, cases, |doubt, votes, actor| {
+            let model = self.model(doubt, votes)?;
             let mut row = vec![0.0; votes.candidates().len()];
             model.scapegoats(actor, &mut row);
             let misled = |factor: &Factor| {
@@ -183,7 +203,7 @@ impl Pool for Framing {
             };
             Ok(model.factors.iter().map(misled).collect())
         })?;
-        Ok(Some(Arc::new(Self(doubt))))
+        Ok(Some(Arc::new(Self { doubt, ..self.clone() })))
     }
 
     fn store(&self) -> Result<Stored, Error> {
