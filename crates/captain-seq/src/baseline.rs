@@ -43,7 +43,7 @@ enum Posting {
 
 impl Posting {
     fn new(positions: Vec<u32>, campaigns: usize) -> Self {
-        if positions.len() * 12 < campaigns {
+        if positions.len() * 24 < campaigns {
             return Self::Sparse(positions);
         }
         let mut row = vec![0; campaigns];

@@ -255,7 +255,7 @@ mod tests {
             let case = learner.cases(&[fold], data.candidates()).unwrap().remove(0);
             assert!(
                 (case.log_likelihood(&constants, data.candidates()).unwrap() - expected).abs()
-                    < 1e-9
+                    < 1e-5
             );
         }
     }

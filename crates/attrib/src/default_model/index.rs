@@ -15,6 +15,9 @@ const STRENGTH: [f64; 2] = [400.0, 200.0];
 /// Evidence counts in full from this many techniques up.
 const ENOUGH_TECHNIQUES: f64 = 4.0;
 
+/// Rows are padded to a multiple of this, so that vector loops have no remainder.
+const LANES: usize = 16;
+
 /// What is known of one group. Techniques are positions in the vocabulary, parents included.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Group {
@@ -65,16 +68,19 @@ impl Vocabulary {
                 implied: given,
             }));
         }
-        terms.sort_unstable_by_key(|term| term.technique);
-        terms.dedup_by(|next, kept| {
-            let same = next.technique == kept.technique;
-            if same {
-                (kept.given, kept.implied) =
-                    (kept.given.max(next.given), kept.implied.max(next.implied));
-            }
-            same
-        });
-        terms
+        // Sorting plain integers is several times faster than sorting the terms.
+        let mut order: Vec<u64> =
+            terms.iter().zip(0..).map(|(term, at)| u64::from(term.technique) << 32 | at).collect();
+        order.sort_unstable();
+        let merged = |same: &[u64]| {
+            let first = terms[same[0] as u32 as usize];
+            same[1..].iter().map(|&at| terms[at as u32 as usize]).fold(first, |kept, next| Term {
+                given: kept.given.max(next.given),
+                implied: kept.implied.max(next.implied),
+                ..kept
+            })
+        };
+        order.chunk_by(|a, b| a >> 32 == b >> 32).map(merged).collect()
     }
 
     pub(super) fn position(&self, id: &str) -> Option<u32> {
@@ -100,8 +106,9 @@ struct Column {
     /// 1 if any group has it in a report, and 1 if any has it in malware.
     known: [f64; 2],
     groups: Vec<Posting>,
-    /// The postings again as four full rows, if so many groups have one that vector instructions win.
-    dense: Option<[Vec<f64>; 4]>,
+    /// If many groups have a posting, all of them again as full rows, for vector instructions. Single
+    /// precision keeps the table in the cache.
+    dense: Option<[Vec<f32>; 4]>,
     reports: Vec<u32>,
 }
 
@@ -115,25 +122,28 @@ struct Posting {
 impl Column {
     fn densify(&mut self, groups: usize) {
         if self.groups.len() * 4 > groups {
-            let mut rows = [(); 4].map(|()| vec![0.0; groups]);
+            let mut rows = [(); 4].map(|()| vec![0.0; groups.next_multiple_of(LANES)]);
             for Posting { group, values } in &self.groups {
-                rows.iter_mut().zip(values).for_each(|(row, value)| row[*group] = *value);
+                rows.iter_mut().zip(values).for_each(|(row, value)| row[*group] = *value as f32);
             }
             self.dense = Some(rows);
         }
     }
 
+    #[inline(always)]
+    #[expect(clippy::many_single_char_names, reason = "a weighted sum of four rows")]
     fn add_to(&self, scores: &mut [f64], [a, b, c, d]: [f64; 4]) {
-        let sum = |[w, x, y, z]: [f64; 4]| (a * w + c * y) + (b * x + d * z);
-        match &self.dense {
-            Some([w, x, y, z]) => dispatch!(Level::new(), _ => {
-                for ((((score, w), x), y), z) in scores.iter_mut().zip(w).zip(x).zip(y).zip(z) {
-                    *score += sum([*w, *x, *y, *z]);
-                }
-            }),
-            None => {
-                self.groups.iter().for_each(|posting| scores[posting.group] += sum(posting.values))
+        let Some(rows) = &self.dense else {
+            for Posting { group, values: [w, x, y, z] } in &self.groups {
+                scores[*group] += (a * w + c * y) + (b * x + d * z);
             }
+            return;
+        };
+        let (count, [a, b, c, d]) = (scores.len(), [a as f32, b as f32, c as f32, d as f32]);
+        let (w, x, y, z) =
+            (&rows[0][..count], &rows[1][..count], &rows[2][..count], &rows[3][..count]);
+        for at in 0..count {
+            scores[at] += f64::from((a * w[at] + c * y[at]) + (b * x[at] + d * z[at]));
         }
     }
 }
@@ -251,6 +261,7 @@ impl Index {
     }
 
     /// The incident's cosine with every report.
+    #[inline(always)]
     pub(super) fn cosines(&self, query: &Query) -> Vec<f64> {
         let mut cosines = vec![0.0; self.inverse_report_norms.len()];
         for term in &query.terms {
@@ -272,12 +283,23 @@ impl Index {
         weights: &TechniqueWeights,
         unknown: Option<usize>,
     ) -> Vec<f64> {
+        dispatch!(Level::new(), _ => self.scores_kernel(query, weights, unknown))
+    }
+
+    #[inline(always)]
+    fn scores_kernel(
+        &self,
+        query: &Query,
+        weights: &TechniqueWeights,
+        unknown: Option<usize>,
+    ) -> Vec<f64> {
         let [given, implied] = query.sizes;
         let trust =
             if given < ENOUGH_TECHNIQUES { (given / ENOUGH_TECHNIQUES).powf(0.75) } else { 1.0 };
         let ratio_scales =
             [trust * weights.reports / given.sqrt(), trust * weights.malware / implied.sqrt()];
-        let (mut scores, mut masses) = (vec![0.0; self.unseen.len()], [0.0; 2]);
+        let (mut scores, mut masses) =
+            (vec![0.0; self.unseen.len().next_multiple_of(LANES)], [0.0; 2]);
         for term in &query.terms {
             let column = &self.columns[term.technique as usize];
             let (a, b) = (ratio_scales[0] * term.given, ratio_scales[1] * term.implied);
@@ -286,6 +308,7 @@ impl Index {
             masses = [masses[0] + a * column.known[0], masses[1] + b * column.known[1]];
             column.add_to(&mut scores, [a, b, c, d]);
         }
+        scores.truncate(self.unseen.len());
         let cosines = if weights.nearest == 0.0 { Vec::new() } else { self.cosines(query) };
         for ((score, unseen), reports) in
             scores.iter_mut().zip(&self.unseen).zip(&self.report_ranges)
