@@ -1,6 +1,7 @@
 //! The work that is timed. Inputs are generated from a seed, and are not ones that code was tuned to.
 
 mod attribution;
+mod reasoning;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -25,5 +26,5 @@ pub struct Workload {
 /// # Errors
 /// If one cannot be set up.
 pub fn workloads() -> Result<Vec<Workload>> {
-    attribution::workloads()
+    Ok([attribution::workloads()?, reasoning::workloads()?].into_iter().flatten().collect())
 }

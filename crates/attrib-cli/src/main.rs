@@ -4,6 +4,7 @@ mod batch;
 mod commands;
 mod console;
 mod input;
+mod logic;
 mod options;
 mod output;
 

@@ -174,3 +174,57 @@ fn a_small_simulation_runs_every_method() {
         ran.out
     );
 }
+
+#[test]
+fn a_program_is_asked_with_variables_and_added_facts() {
+    let ran = run(
+        "delp - flies(X) swims(tina) --add bird(koko) --format json",
+        "flies(X) -< bird(X). ~flies(tina).",
+    );
+    let answers: Vec<String> = ran
+        .json()
+        .iter()
+        .map(|result| format!("{} {}", result["query"], result["answer"]))
+        .collect();
+    assert_eq!(
+        answers,
+        [r#""flies(koko)" "YES""#, r#""flies(tina)" "NO""#, r#""swims(tina)" "UNKNOWN""#]
+    );
+    let broken = run("delp - a", "a -< b c.");
+    assert!(
+        broken.code == 1 && broken.err.contains("standard input: line 1, column 8"),
+        "{}",
+        broken.err
+    );
+}
+
+#[test]
+fn an_analysts_rules_overrule_a_false_flag() {
+    let folder = TempDir::new().unwrap();
+    std::fs::write(
+        folder.path().join("rules.delp"),
+        include_str!("../../attrib/examples/false-flag/rules.delp"),
+    )
+    .unwrap();
+    std::fs::write(
+        folder.path().join("rules.toml"),
+        include_str!("../../attrib/examples/false-flag/pipeline.toml"),
+    )
+    .unwrap();
+    assert_eq!(run_in(&folder, "train --pipeline rules.toml --output rules.model", "").code, 0);
+    let incident = include_str!("../../attrib/examples/false-flag/incident.json");
+    let leader = |options: &str| {
+        run_in(&folder, &format!("rank - --format json{options}"), incident).json()[0]["ranking"][0]
+            ["name"]
+            .clone()
+    };
+    assert_eq!(
+        ["", " --pipeline rules.toml", " --model rules.model"].map(leader),
+        ["Lazarus Group", "Sandworm Team", "Sandworm Team"]
+    );
+    assert!(
+        run_in(&folder, "rank - --pipeline rules.toml", incident)
+            .out
+            .contains("analyst rules out Lazarus Group")
+    );
+}

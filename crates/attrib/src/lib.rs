@@ -18,6 +18,8 @@ pub use corpus::{Corpus, CorpusBuilder};
 pub use default_model::{
     Constants, DefaultLearner, TechniqueWeights, Techniques, TechniquesLearner,
 };
+#[cfg(feature = "delp")]
+pub use delp;
 pub use kill_chain::kill_chain;
 pub use model::Model;
 pub use opinion_pools as pools;

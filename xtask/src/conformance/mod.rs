@@ -1,6 +1,7 @@
 //! Runs the `attributor` command on public data and on cases with known answers.
 
 mod attribution;
+mod reasoning;
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
@@ -14,6 +15,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("ranking", attribution::ranking),
     ("evaluation", attribution::evaluation),
     ("simulation", attribution::simulation),
+    ("delp", reasoning::delp),
 ];
 
 struct Run {

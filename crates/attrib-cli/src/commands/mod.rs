@@ -1,5 +1,6 @@
 //! One file for each subcommand.
 
+mod delp;
 mod evaluate;
 mod experiment;
 mod kb;
@@ -23,6 +24,8 @@ pub(crate) enum Command {
     Train(train::Train),
     /// Score models on labelled incidents that they have not seen
     Evaluate(evaluate::Evaluate),
+    /// Ask a defeasible logic program
+    Delp(delp::Delp),
     /// Rerun a source paper's experiment
     #[command(subcommand)]
     Experiment(experiment::Experiment),
@@ -39,6 +42,7 @@ impl Command {
             Self::Pool(command) => command.run(global, console),
             Self::Train(command) => command.run(global, console),
             Self::Evaluate(command) => command.run(global, console),
+            Self::Delp(command) => command.run(global, console),
             Self::Experiment(command) => command.run(global, console),
             Self::Kb(command) => command.run(global),
         }

@@ -185,7 +185,15 @@ impl Assessment {
             format!("For {runner_up} against {leader}"),
             1,
             strongest(&findings, 3, |f| f.support[1] - f.support[0]),
-        )
+        )?;
+        if findings.is_empty() {
+            Ok(())
+        } else {
+            writeln!(
+                f,
+                "  (Each factor is within its own kind of evidence, before any doubt of that kind.)"
+            )
+        }
     }
 
     fn write_matches(
@@ -198,6 +206,7 @@ impl Assessment {
         for reason in explanation.nodes().flat_map(Explanation::reasons) {
             if let Reason::Match { candidate, campaign, shared, .. } = reason
                 && candidate == leader
+                && !shared.is_empty()
                 && rows.iter().all(|row| row[0] != *campaign)
             {
                 let url = self

@@ -84,6 +84,8 @@ pub(super) fn register(registry: Registry) -> Registry {
     }
     #[cfg(feature = "smartcore")]
     let registry = classifiers(registry);
+    #[cfg(feature = "delp")]
+    let registry = super::logic::register(registry);
     registry
 }
 

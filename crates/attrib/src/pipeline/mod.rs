@@ -1,6 +1,8 @@
 //! Pipeline files: a tree of learners, in TOML.
 
 mod built_in;
+#[cfg(feature = "delp")]
+mod logic;
 mod registry;
 
 use std::path::PathBuf;

@@ -120,6 +120,7 @@ impl Slice {
     }
 
     /// The program's rules that give a ground rule.
+    #[cfg(feature = "worlds")]
     pub(crate) fn sources(&self, rule: usize) -> impl Iterator<Item = &Rule> {
         self.origins[rule].iter().map(|(source, _)| &self.tables.rules[*source as usize])
     }

@@ -1,0 +1,111 @@
+//! What the commands that ask a logic program share.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context as _, Result};
+use attrib::delp::{Criterion, Literal, Program, Rule};
+use attrib::formats::plain_text;
+use attrib::{Context, kind};
+
+use crate::console::Console;
+use crate::input;
+
+#[derive(clap::Args)]
+pub(crate) struct Source {
+    /// The program; `-` is standard input
+    pub(crate) file: PathBuf,
+    /// What to ask, such as 'flies(tina)'; a variable stands for every instance
+    #[arg(value_name = "QUERY")]
+    pub(crate) queries: Vec<String>,
+    /// How arguments are compared, whatever the file says: presumptions, specificity or priorities
+    #[arg(long)]
+    criterion: Option<Criterion>,
+    /// Add a fact or a rule to the program
+    #[arg(long, value_name = "CLAUSE")]
+    add: Vec<String>,
+    /// The budget of each search, in steps [default: a few seconds' worth]
+    #[arg(long, value_name = "N")]
+    steps: Option<u64>,
+    /// A budget in seconds for each query, in place of one in steps
+    #[arg(long, value_name = "SECONDS", value_parser = seconds)]
+    timeout: Option<Duration>,
+}
+
+fn seconds(text: &str) -> Result<Duration> {
+    Ok(Duration::try_from_secs_f64(text.parse()?)?)
+}
+
+impl Source {
+    pub(crate) fn name(&self) -> String {
+        input::name(&self.file)
+    }
+
+    /// Reads the program, and shows its warnings.
+    pub(crate) fn program(&self, console: &Console) -> Result<Program> {
+        self.amended(input::text(&self.file)?.parse().with_context(|| self.name())?, console)
+    }
+
+    /// Applies the options to a program, and shows its warnings.
+    pub(crate) fn amended(&self, program: Program, console: &Console) -> Result<Program> {
+        let added = self
+            .add
+            .iter()
+            .map(|clause| clause.parse().context("in --add"))
+            .collect::<Result<Vec<Rule>>>()?;
+        let program = self
+            .criterion
+            .clone()
+            .into_iter()
+            .fold(program.with_rules(added), Program::with_criterion);
+        // A program meant for a pipeline gets these facts from each incident.
+        for warning in program.warnings(&[
+            kind::TECHNIQUE,
+            kind::SOFTWARE,
+            kind::SECTOR,
+            kind::COUNTRY,
+            "year",
+        ]) {
+            console.note(&format!("{}: {warning}", self.name()));
+        }
+        Ok(program)
+    }
+
+    /// Each ground query, with the user's own spelling if it was given as such.
+    pub(crate) fn ground_queries(
+        &self,
+        instances: impl Fn(&Literal) -> Result<Vec<Literal>>,
+        console: &Console,
+    ) -> Result<Vec<(String, Literal)>> {
+        let mut ground = Vec::new();
+        for text in &self.queries {
+            let query: Literal = text.parse().context("in a query")?;
+            let found = instances(&query)?;
+            if found.is_empty() {
+                console.note(&format!(
+                    "nothing of the form {query} can be derived, nor its complement"
+                ));
+            }
+            ground.extend(
+                found.into_iter().map(|one| {
+                    (if query.is_ground() { text.clone() } else { one.to_string() }, one)
+                }),
+            );
+        }
+        Ok(ground)
+    }
+
+    /// A fresh budget.
+    pub(crate) fn context(&self) -> Context {
+        let steps = self.steps.or(self.timeout.map(|_| u64::MAX));
+        let context = steps.into_iter().fold(Context::default(), Context::with_step_limit);
+        self.timeout.into_iter().fold(context, Context::with_time_limit)
+    }
+}
+
+/// Lines for the terminal, each indented by `indent`.
+pub(crate) fn block(text: &str, indent: &str) -> String {
+    text.lines()
+        .map(|line| format!("{indent}{}", plain_text(line)).trim_end().to_owned() + "\n")
+        .collect()
+}
