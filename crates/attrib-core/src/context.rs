@@ -79,6 +79,20 @@ impl Context {
         self
     }
 
+    /// This context with only a share, from 0 to 1, of the time that is left, for a first attempt
+    /// that must leave room for a second.
+    #[must_use]
+    pub fn share(&self, share: f64) -> Self {
+        let now = Instant::now();
+        let part = |deadline: Instant| {
+            Duration::try_from_secs_f64(deadline.duration_since(now).as_secs_f64() * share.min(1.0))
+        };
+        Self {
+            deadline: self.deadline.map(|deadline| now + part(deadline).unwrap_or_default()),
+            ..self.clone()
+        }
+    }
+
     /// The caller's limit on steps, if any.
     pub fn step_limit(&self) -> Option<u64> {
         self.steps
