@@ -46,14 +46,28 @@ pub fn find_ids(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
             return None;
         }
         let mut end = start + 5;
-        match (initial, bytes.get(end), digits_at(end + 1)) {
-            // A malformed sub-technique stays whole, so that it is reported and not read as its parent.
-            (b'T', Some(b'.'), digits @ 1..) | (b'T', Some(b'/' | b'_'), digits @ 3) => {
-                end += 1 + digits
-            }
-            _ => {}
+        // A malformed sub-technique, such as `T1059.01` or `T1059.001/003`, stays whole, so that it
+        // is reported and not read as something else.
+        while let (b'T', [b'.', ..], digits @ 1..) | (b'T', [b'/' | b'_' | b'-', ..], digits @ 3) =
+            (initial, &bytes[end..], digits_at(end + 1))
+        {
+            end += 1 + digits;
         }
-        (!is_word(end))
-            .then(|| (start..end, text[start..end].to_ascii_uppercase().replace(['/', '_'], ".")))
+        if initial == b'T'
+            && end == start + 5
+            && bytes[end..].starts_with(b" .")
+            && digits_at(end + 2) == 3
+        {
+            end += 5;
+        }
+        (!is_word(end)).then(|| {
+            (
+                start..end,
+                text[start..end]
+                    .to_ascii_uppercase()
+                    .replace(['/', '_', '-'], ".")
+                    .replace(' ', ""),
+            )
+        })
     })
 }

@@ -3,6 +3,13 @@ use foldhash::HashMap;
 
 use crate::{Entry, Kind, KnowledgeBase, Lookup};
 
+/// STIX 2.1's industry sectors.
+const SECTORS: &str = "agriculture aerospace automotive chemical commercial communications construction \
+    defence education energy entertainment financial-services government emergency-services \
+    government-local government-national government-public-services government-regional healthcare \
+    hospitality-leisure infrastructure dams nuclear water insurance manufacturing mining non-profit \
+    pharmaceuticals retail technology telecommunications transportation utilities";
+
 /// A user's text as messages quote it: in backticks, cut short, and without control characters.
 pub fn quoted(text: &str) -> String {
     const LONGEST: usize = 80;
@@ -51,7 +58,16 @@ impl KnowledgeBase {
                 resolved.with_text(self.identify(text, &[Kind::Technique], notes)?.id())
             }
             kind::SOFTWARE => resolved.with_text(self.identify(text, Kind::SOFTWARE, notes)?.id()),
-            kind::SECTOR => resolved.with_text(&slug(text).replace("defense", "defence")),
+            kind::SECTOR => {
+                let sector = slug(text).replace("defense", "defence");
+                if !SECTORS.split(' ').any(|known| known == sector) {
+                    notes.push(format!(
+                        "the sector {} is none of STIX's, such as energy or financial-services",
+                        quoted(text)
+                    ));
+                }
+                resolved.with_text(&sector)
+            }
             kind::COUNTRY => {
                 if text.trim().len() != 2 {
                     notes.push(format!(
@@ -63,7 +79,22 @@ impl KnowledgeBase {
             }
             _ => resolved,
         };
-        Some(indicator.tactic().map(slug).into_iter().fold(resolved, Indicator::with_tactic))
+        let Some(tactic) = indicator.tactic().map(slug) else { return Some(resolved) };
+        let technique = resolved
+            .text()
+            .and_then(|id| self.get(id))
+            .filter(|entry| entry.kind() == Kind::Technique);
+        if let Some(technique) =
+            technique.filter(|technique| !technique.tactics().any(|own| own == tactic))
+            && !self.entries(Kind::Technique).any(|other| other.tactics().any(|own| own == tactic))
+        {
+            notes.push(format!(
+                "the tactic {} of {technique} is not in {}",
+                quoted(&tactic),
+                self.release()
+            ));
+        }
+        Some(resolved.with_tactic(tactic))
     }
 
     /// As [`lookup`](Self::lookup), with anything but a plain find explained in `notes`.

@@ -16,7 +16,7 @@ const CHUNK: (usize, usize) = (2048, 8 << 20);
 
 /// What a job makes of one record.
 pub(crate) struct Done {
-    pub(crate) line: usize,
+    pub(crate) line: Option<usize>,
     pub(crate) text: String,
     pub(crate) notes: Vec<String>,
 }
@@ -64,9 +64,9 @@ pub(crate) fn run(
                         if !notes.is_empty() {
                             output.flush()?;
                         }
-                        notes
-                            .iter()
-                            .for_each(|note| console.note(&format!("{name}: line {line}: {note}")));
+                        notes.iter().for_each(|note| {
+                            console.note(&format!("{}: {note}", input::place(&name, line)))
+                        });
                         output.write(if written == 0 { "" } else { separator })?;
                         output.write(&text)?;
                         written += 1;

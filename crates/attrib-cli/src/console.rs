@@ -1,6 +1,7 @@
 //! Standard error: notes, errors and progress.
 
 use std::io::Write;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::{Duration, Instant};
 
@@ -12,8 +13,9 @@ use indicatif::{ProgressBar, ProgressDrawTarget, ProgressFinish, ProgressStyle};
 const PATIENCE: Duration = Duration::from_millis(500);
 const BAR_STEPS: f64 = 1000.0;
 
+#[derive(Clone)]
 pub(crate) struct Console {
-    failed: AtomicBool,
+    failed: Arc<AtomicBool>,
     progress: Progress,
 }
 
@@ -26,7 +28,7 @@ struct Progress {
 impl Default for Console {
     fn default() -> Self {
         let bar = ProgressBar::hidden().with_finish(ProgressFinish::AndClear);
-        Self { failed: AtomicBool::new(false), progress: Progress { bar, started: Instant::now() } }
+        Self { failed: Arc::default(), progress: Progress { bar, started: Instant::now() } }
     }
 }
 

@@ -2,12 +2,25 @@
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 
 /// The most that is read into memory at once: a bundle, a model or a program.
 const MAX_MIB: u64 = 1024;
+
+/// Every file that has been opened, so that no result replaces one.
+static OPENED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
+
+pub(crate) fn was_opened(canonical: &Path) -> bool {
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|path| path == canonical)
+}
+
+/// A file's name, with a line if there is one.
+pub(crate) fn place(name: &str, line: Option<usize>) -> String {
+    line.map_or_else(|| name.to_owned(), |line| format!("{name}: line {line}"))
+}
 
 pub(crate) fn name(path: &Path) -> String {
     if path == "-" { "standard input".to_owned() } else { path.display().to_string() }
@@ -18,6 +31,7 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     if path == "-" {
         return Ok(Box::new(std::io::stdin()));
     }
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).extend(path.canonicalize());
     Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?))
 }
 

@@ -4,9 +4,9 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use attrib::delp::{Criterion, Literal, Program, Rule};
+use attrib::Context;
+use attrib::delp::{Criterion, Inquiry, Literal, Program, Rule};
 use attrib::formats::plain_text;
-use attrib::{Context, kind};
 
 use crate::console::Console;
 use crate::input;
@@ -24,10 +24,10 @@ pub(crate) struct Source {
     /// Add a fact or a rule to the program
     #[arg(long, value_name = "CLAUSE")]
     add: Vec<String>,
-    /// The budget of each search, in steps [default: a few seconds' worth]
+    /// The budget, which bounds time and memory [default: 300000000, a few seconds and under 1 GB]
     #[arg(long, value_name = "N")]
     steps: Option<u64>,
-    /// A budget in seconds for each query, in place of one in steps
+    /// Stop after this long, even if steps are left
     #[arg(long, value_name = "SECONDS", value_parser = seconds)]
     timeout: Option<Duration>,
 }
@@ -59,13 +59,7 @@ impl Source {
             .into_iter()
             .fold(program.with_rules(added), Program::with_criterion);
         // A program meant for a pipeline gets these facts from each incident.
-        for warning in program.warnings(&[
-            kind::TECHNIQUE,
-            kind::SOFTWARE,
-            kind::SECTOR,
-            kind::COUNTRY,
-            "year",
-        ]) {
+        for warning in program.warnings(&Inquiry::PREDICATES) {
             console.note(&format!("{}: {warning}", self.name()));
         }
         Ok(program)
@@ -80,6 +74,13 @@ impl Source {
         let mut ground = Vec::new();
         for text in &self.queries {
             let query: Literal = text.parse().context("in a query")?;
+            for id in query.terms().iter().filter(|term| {
+                term.is_variable() && attrib::kb::find_ids(term.text()).next().is_some()
+            }) {
+                console.note(&format!(
+                    "`{id}` is a variable, and matches anything; the constant is \"{id}\""
+                ));
+            }
             let found = instances(&query)?;
             if found.is_empty() {
                 console.note(&format!(
@@ -97,8 +98,7 @@ impl Source {
 
     /// A fresh budget.
     pub(crate) fn context(&self) -> Context {
-        let steps = self.steps.or(self.timeout.map(|_| u64::MAX));
-        let context = steps.into_iter().fold(Context::default(), Context::with_step_limit);
+        let context = self.steps.into_iter().fold(Context::default(), Context::with_step_limit);
         self.timeout.into_iter().fold(context, Context::with_time_limit)
     }
 }

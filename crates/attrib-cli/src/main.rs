@@ -31,7 +31,14 @@ fn main() -> ExitCode {
     if let Err(error) = command.run(&global, &console) {
         let closed = |cause: &std::io::Error| cause.kind() == std::io::ErrorKind::BrokenPipe;
         if !error.chain().filter_map(|cause| cause.downcast_ref()).any(closed) {
-            console.error(&format!("{error:#}"));
+            let is_over_budget = |cause| matches!(cause, &attrib::delp::Error::OverBudget(_));
+            let hint = if error.chain().filter_map(|cause| cause.downcast_ref()).any(is_over_budget)
+            {
+                "\nAsk less at a time, or raise `--steps`."
+            } else {
+                ""
+            };
+            console.error(&format!("{error:#}{hint}"));
         }
     }
     if console.has_errors() { ExitCode::FAILURE } else { ExitCode::SUCCESS }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use attrib::kb::KnowledgeBase;
 use attrib::{Corpus, Model, Pipeline, Registry};
 use clap::{Args, ValueEnum};
@@ -54,21 +54,7 @@ impl Global {
         Ok(model)
     }
 
-    /// The destination of results, which must not be one of `inputs`.
-    pub(crate) fn output(&self, inputs: &[PathBuf]) -> Result<Output> {
-        let existing = self
-            .output
-            .as_ref()
-            .and_then(|path| path.canonicalize().ok())
-            .filter(|path| path.is_file());
-        if let Some(target) = existing
-            && inputs
-                .iter()
-                .chain(&self.attack)
-                .any(|input| input.canonicalize().is_ok_and(|input| input == target))
-        {
-            bail!("{} is also an input: choose another output", target.display());
-        }
+    pub(crate) fn output(&self) -> Result<Output> {
         Output::new(self.output.as_deref())
     }
 }
@@ -86,10 +72,10 @@ pub(crate) struct Choice {
 }
 
 impl Choice {
-    pub(crate) fn pipeline(&self) -> Result<Pipeline> {
+    pub(crate) fn pipeline(&self, console: &Console) -> Result<Pipeline> {
         self.pipeline.as_deref().map_or_else(
             || Ok(Pipeline::of_kind(self.method.as_deref().unwrap_or("default"))),
-            pipeline_file,
+            |path| pipeline_file(path, console),
         )
     }
 
@@ -108,9 +94,17 @@ impl Choice {
     }
 }
 
-pub(crate) fn pipeline_file(path: &Path) -> Result<Pipeline> {
+/// The files that it names are looked for beside it.
+pub(crate) fn pipeline_file(path: &Path, console: &Console) -> Result<Pipeline> {
     let pipeline = Pipeline::parse(&input::text(path)?).with_context(|| input::name(path))?;
-    Ok(pipeline.with_folder(path.parent().unwrap_or(path)))
+    let (folder, name, console) =
+        (path.parent().unwrap_or(path).to_owned(), input::name(path), console.clone());
+    Ok(pipeline
+        .with_files(move |file| {
+            input::text(&folder.join(file))
+                .map_err(|error| attrib::Error::invalid(format!("{error:#}")))
+        })
+        .with_warnings(move |warning| console.note(&format!("{name}: {warning}"))))
 }
 
 /// One's own labelled incidents.
@@ -148,13 +142,13 @@ impl Labels {
         for path in &self.files {
             let name = input::name(path);
             for record in attrib::formats::read(base, input::open(path)?) {
-                match record.map(|record| (record.line(), builder.add(&record))) {
-                    Ok((line, Ok(notes))) => notes
-                        .iter()
-                        .for_each(|note| console.note(&format!("{name}: line {line}: {note}"))),
-                    Ok((line, Err(error))) => {
-                        console.error(&format!("{name}: line {line}: {error}"))
+                match record
+                    .map(|record| (input::place(&name, record.line()), builder.add(&record)))
+                {
+                    Ok((place, Ok(notes))) => {
+                        notes.iter().for_each(|note| console.note(&format!("{place}: {note}")))
                     }
+                    Ok((place, Err(error))) => console.error(&format!("{place}: {error}")),
                     Err(error) => console.error(&format!("{name}: {error}")),
                 }
             }

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tempfile::NamedTempFile;
 
 pub(crate) enum Output {
@@ -74,6 +74,10 @@ impl Output {
         self.flush()?;
         let Self::Draft { draft, target } = self else { return Ok(()) };
         let replace = || -> Result<()> {
+            ensure!(
+                !crate::input::was_opened(&target),
+                "it is also an input; choose another output"
+            );
             let draft = draft.into_inner().map_err(std::io::IntoInnerError::into_error)?;
             draft.as_file().sync_all()?;
             Ok(draft.persist(&target).map(drop).map_err(|failure| failure.error)?)

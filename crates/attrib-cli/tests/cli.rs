@@ -159,6 +159,7 @@ fn a_team_trains_ranks_and_evaluates_with_a_private_group() {
     for options in ["--model team.model", "--new-group Heron --plots plots"] {
         let scored = run_in(&folder, &format!("evaluate - --format json {options}"), &ours);
         assert_eq!(scored.json()[0]["top_1"]["value"], 1.0, "{}", scored.err);
+        assert_eq!(scored.err.contains("trained on 6 of these 6"), options.contains("model"));
     }
     assert!(folder.path().join("plots/calibration.svg").exists());
 }
@@ -222,9 +223,30 @@ fn an_analysts_rules_overrule_a_false_flag() {
         ["", " --pipeline rules.toml", " --model rules.model"].map(leader),
         ["Lazarus Group", "Sandworm Team", "Sandworm Team"]
     );
+    let ran = run_in(&folder, "rank - --pipeline rules.toml", incident);
     assert!(
-        run_in(&folder, "rank - --pipeline rules.toml", incident)
-            .out
-            .contains("analyst rules out Lazarus Group")
+        ran.out.contains("analyst rules out Lazarus Group") && ran.err.is_empty(),
+        "{}",
+        ran.err
     );
+    for input in ["rules.toml", "rules.delp"] {
+        let ran =
+            run_in(&folder, &format!("rank - --pipeline rules.toml --output {input}"), incident);
+        assert!(ran.code == 1 && ran.err.contains("also an input"), "{}", ran.err);
+    }
+}
+
+#[test]
+fn slips_in_a_pipelines_rules_are_noted() {
+    let folder = TempDir::new().unwrap();
+    let rules =
+        r#"condOp(apt29, I) -< software(I, "Mimikatz"), tecnique(I, T1005), finding(I, odd)."#;
+    std::fs::write(folder.path().join("p"), format!("kind = 'delp'\nprogram = '{rules}'")).unwrap();
+    let notes = run_in(&folder, "rank - --pipeline p", "S0002").err;
+    for slip in
+        ["is `technique` meant?", "`T1005` is a variable", "id of no candidate", "as \"S0002\""]
+    {
+        assert!(notes.contains(slip), "{notes}");
+    }
+    assert!(!notes.contains("derive `finding"), "{notes}");
 }

@@ -11,6 +11,8 @@ pub(crate) const LISTS: [(&str, &str); 4] = [
     ("countries", kind::COUNTRY),
 ];
 
+const MARKINGS: [&str; 6] = ["clear", "white", "green", "amber", "amber+strict", "red"];
+
 /// An incident in a knowledge base's terms, with what its file said around it.
 ///
 /// It serialises as the JSON incident form, which reads back unchanged.
@@ -21,7 +23,7 @@ pub struct Record {
     actor: Option<String>,
     tlp: Option<String>,
     notes: Vec<String>,
-    line: usize,
+    line: Option<usize>,
 }
 
 /// What a reader found, before any name is looked up.
@@ -34,10 +36,19 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
-    pub(crate) fn resolve(self, base: &KnowledgeBase, line: usize) -> Record {
+    pub(crate) fn resolve(self, base: &KnowledgeBase, line: Option<usize>) -> Record {
         let Self { incident: given, actor, tlp, mut notes } = self;
         let (incident, changes) = base.resolve(&given);
         notes.extend(changes);
+        if let Some(tlp) = tlp
+            .as_ref()
+            .filter(|tlp| !MARKINGS.contains(&tlp.to_lowercase().trim_start_matches("tlp:")))
+        {
+            notes.push(format!(
+                "{} is no TLP marking; it is passed on as it is",
+                attack_kb::quoted(tlp)
+            ));
+        }
         let mut seen = std::collections::BTreeSet::new();
         notes.retain(|note| seen.insert(note.clone()));
         let actor = actor.map(|name| {
@@ -50,7 +61,7 @@ impl Draft {
 impl Record {
     /// [Resolves](KnowledgeBase::resolve) an incident that was built in code.
     pub fn new(base: &KnowledgeBase, incident: &Incident) -> Self {
-        Draft { incident: incident.clone(), ..Draft::default() }.resolve(base, 1)
+        Draft { incident: incident.clone(), ..Draft::default() }.resolve(base, None)
     }
 
     /// The evidence, with ids as the knowledge base knows them.
@@ -79,8 +90,8 @@ impl Record {
         &self.notes
     }
 
-    /// The line of its file on which it starts.
-    pub fn line(&self) -> usize {
+    /// The line of its file on which it starts; `None` if it is the whole file.
+    pub fn line(&self) -> Option<usize> {
         self.line
     }
 }

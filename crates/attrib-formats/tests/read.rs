@@ -111,3 +111,27 @@ fn an_unmentioned_candidate_is_never_guessed() {
     let tls = |missing| part.opinions(missing).unwrap().opinions[1].1.probabilities().to_vec();
     assert_eq!((tls(Missing::Zero), tls(Missing::Mean)), (vec![1.0, 0.0], vec![0.5, 0.5]));
 }
+
+#[test]
+fn a_list_loses_nothing_in_silence() {
+    for (text, ids, note) in [
+        ("T1566.002 WellMess and Mimikatz", "T1566.002 S0514 S0002", None),
+        ("T1003-001 T1547 .001  # but not T1490", "T1003.001 T1547.001", None),
+        ("T1059.001/003", "", Some("T1059.001.003")),
+        ("T1003.001 was done by running Mimikatz", "T1003.001", Some("Mimikatz (S0002)")),
+    ] {
+        assert_eq!(outline(text), [ids]);
+        let notes = read(text).remove(0).unwrap().notes().concat();
+        assert!(note.map_or(notes.is_empty(), |note| notes.contains(note)), "{text}: {notes}");
+    }
+    assert!(
+        outline("# export\n{\"techniques\": [\"T1005\"]}")[0]
+            .starts_with("line 2: JSON starts here")
+    );
+}
+
+#[test]
+fn strange_values_are_noted() {
+    let json = r#"{"tlp": "purple", "sectors": ["enrgy"], "techniques": [{"id": "T1005", "tactic": "colection"}]}"#;
+    assert_eq!(read(json)[0].as_ref().unwrap().notes().len(), 3);
+}

@@ -43,6 +43,7 @@ pub struct CorpusBuilder {
     new_groups: BTreeMap<String, String>,
     new_malware: BTreeMap<String, String>,
     own: Vec<Labelled>,
+    own_ids: HashSet<(String, String)>,
 }
 
 impl CorpusBuilder {
@@ -75,6 +76,11 @@ impl CorpusBuilder {
             .ok_or_else(|| Error::invalid("the incident has no `actor` to learn from"))?;
         let actor = self.actor(label)?;
         let mut notes = record.notes().to_vec();
+        if let Some(id) =
+            record.given().id().filter(|&id| !self.own_ids.insert((id.to_owned(), actor.clone())))
+        {
+            notes.push(format!("an earlier incident has the id {} and this label too; both are learned from, and held out together", quoted(id)));
+        }
         let mut indicators = record.given().indicators().to_vec();
         for indicator in
             indicators.iter_mut().filter(|indicator| indicator.kind() == kind::SOFTWARE)
@@ -191,6 +197,7 @@ impl Corpus {
             new_groups: BTreeMap::new(),
             new_malware: BTreeMap::new(),
             own: Vec::new(),
+            own_ids: HashSet::default(),
         }
     }
 

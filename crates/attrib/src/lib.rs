@@ -20,6 +20,8 @@ pub use default_model::{
 };
 #[cfg(feature = "delp")]
 pub use delp;
+#[cfg(feature = "delp3e")]
+pub use delp3e_bayes as delp3e;
 pub use kill_chain::kill_chain;
 pub use model::Model;
 pub use opinion_pools as pools;

@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use attack_kb::KnowledgeBase;
@@ -11,6 +12,17 @@ use crate::DefaultLearner;
 pub struct Model {
     base: KnowledgeBase,
     attributor: Arc<dyn Attributor>,
+    /// The fingerprints of the user's incidents that it was trained on.
+    pub(crate) learned_from: Arc<BTreeSet<u32>>,
+}
+
+/// Model files hold these, so the recipe must not change.
+fn fingerprint(incident: &Incident) -> u32 {
+    let mut values: Vec<&str> =
+        incident.indicators().iter().filter_map(attrib_core::Indicator::text).collect();
+    values.sort_unstable();
+    let (id, year) = (incident.id().unwrap_or_default(), incident.year().unwrap_or_default());
+    crc32fast::hash(format!("{id}\n{year}\n{}", values.join("\n")).as_bytes())
 }
 
 impl Model {
@@ -32,7 +44,20 @@ impl Model {
 
     /// Any attributor, with the base that it was fitted on.
     pub fn new(base: &KnowledgeBase, attributor: impl Attributor + 'static) -> Self {
-        Self { base: base.clone(), attributor: Arc::new(attributor) }
+        Self { base: base.clone(), attributor: Arc::new(attributor), learned_from: Arc::default() }
+    }
+
+    pub(crate) fn having_learned_from<'a>(
+        self,
+        incidents: impl Iterator<Item = &'a Incident>,
+    ) -> Self {
+        Self { learned_from: Arc::new(incidents.map(fingerprint).collect()), ..self }
+    }
+
+    /// Whether a [pipeline](crate::Pipeline::train) trained it on an incident of the user's own with
+    /// this id, year and evidence. Such an incident is no fair test.
+    pub fn has_learned_from(&self, incident: &Incident) -> bool {
+        self.learned_from.contains(&fingerprint(incident))
     }
 
     /// The knowledge base.

@@ -1,6 +1,9 @@
 //! Model files: a fitted tree of attributors, with the whole knowledge base that it speaks of, so
 //! that it predicts the same whichever base a later release embeds.
 
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
 use attack_kb::KnowledgeBase;
 use attrib_core::{Error, Stored};
 use serde::{Deserialize, Serialize};
@@ -33,6 +36,7 @@ struct Envelope<'a> {
 struct Content {
     attributor: Stored,
     base: KnowledgeBase,
+    learned_from: Arc<BTreeSet<u32>>,
 }
 
 impl Model {
@@ -49,7 +53,11 @@ impl Model {
     /// # Errors
     /// If one of its attributors cannot be [stored](attrib_core::Attributor::store).
     pub fn to_file(&self) -> Result<String, Error> {
-        let content = Content { attributor: self.attributor().store()?, base: self.base().clone() };
+        let content = Content {
+            attributor: self.attributor().store()?,
+            base: self.base().clone(),
+            learned_from: self.learned_from.clone(),
+        };
         let content = serde_json::value::to_raw_value(&content).map_err(Error::failed)?;
         let envelope = Envelope {
             format: FORMAT.to_owned(),
@@ -93,6 +101,8 @@ impl Model {
         }
         let content: Content =
             serde_json::from_str(envelope.content.get()).map_err(|cause| damaged(&cause))?;
-        Ok(Self::new(&content.base, registry.restore(&content.attributor)?))
+        let mut model = Self::new(&content.base, registry.restore(&content.attributor)?);
+        model.learned_from = content.learned_from;
+        Ok(model)
     }
 }

@@ -6,7 +6,7 @@ use attrib_core::{
 };
 use serde::{Deserialize, Serialize};
 
-use crate::{Answer, Criterion, Error, Extent, Literal, Program, Reasoner, Rule, Term};
+use crate::{Answer, Criterion, Diagnostic, Error, Extent, Literal, Program, Reasoner, Rule, Term};
 
 /// The constant that stands for the incident.
 const INCIDENT: &str = "incident";
@@ -38,6 +38,10 @@ impl TryFrom<InquiryFields> for Inquiry {
 }
 
 impl Inquiry {
+    /// The predicates that the usual kinds of indicator, and the year, become.
+    pub const PREDICATES: [&str; 5] =
+        [kind::TECHNIQUE, kind::SOFTWARE, kind::SECTOR, kind::COUNTRY, "year"];
+
     /// Asks `condOp(X, incident)` of these candidates.
     pub fn new(candidates: &Candidates) -> Self {
         Self {
@@ -108,6 +112,87 @@ impl Inquiry {
             )));
         }
         Ok(literal)
+    }
+
+    /// The opinion that the candidates' intervals make. Given a context, it has reasons too: the
+    /// bounds and the `trees` of the candidates in focus, and of a few others that are not left open.
+    ///
+    /// # Errors
+    /// Unless there is one interval for each candidate, or if `trees` fails.
+    pub fn conclude(
+        &self,
+        name: &str,
+        intervals: &[Interval],
+        context: Option<&Context>,
+        mut trees: impl FnMut(usize) -> Result<Vec<crate::Tree>, Error>,
+    ) -> Result<Explanation, attrib_core::Error> {
+        const OTHERS_SHOWN: usize = 3;
+        let (opinion, mut reasons) =
+            (Opinion::from_intervals(&self.candidates, intervals)?, Vec::new());
+        if let Some((opinion, context)) = opinion.as_ref().zip(context) {
+            let (focus, is_open) =
+                (context.focus(opinion), |at: usize| intervals[at] == Interval::VACUOUS);
+            let others = (0..intervals.len())
+                .filter(|at| !is_open(*at) && !focus.contains(at))
+                .take(OTHERS_SHOWN);
+            for at in focus.iter().copied().chain(others) {
+                let (candidate, trees) = (|| self.candidates[at].id().to_owned(), trees(at)?);
+                reasons.extend(
+                    (!is_open(at) || !trees.is_empty()).then(|| Reason::Bounds {
+                        candidate: candidate(),
+                        interval: intervals[at],
+                    }),
+                );
+                reasons.extend(
+                    trees
+                        .iter()
+                        .map(|tree| Reason::Argument { candidate: candidate(), tree: tree.into() }),
+                );
+            }
+        }
+        Ok(Explanation::new(name, opinion).with_reasons(reasons))
+    }
+
+    /// The program's [warnings](Program::warnings), allowing for the facts that incidents bring, and
+    /// one for each rule that concludes the goal of someone who is no candidate. `doubt` may object to
+    /// a constant that a rule expects as the value of a kind of indicator.
+    pub fn warnings(
+        &self,
+        program: &Program,
+        doubt: impl Fn(&str, &str) -> Option<String>,
+    ) -> Vec<Diagnostic> {
+        let literals = || program.rules.iter().flat_map(Rule::literals);
+        let is_misspelt = |name: &str| {
+            Self::PREDICATES
+                .iter()
+                .any(|known| strsim::osa_distance(known, name) <= known.len() / 4)
+        };
+        // An indicator of any kind can arrive, as a fact with two arguments.
+        let own_kinds = literals().filter(|literal| {
+            matches!(&literal.terms[..], [first, _] if first.is_variable() || first.text() == INCIDENT) && !is_misspelt(literal.predicate())
+        });
+        let given: Vec<&str> = own_kinds.map(Literal::predicate).chain(Self::PREDICATES).collect();
+        let mut warnings = program.warnings(&given);
+        let place = self.goal.terms.iter().position(Term::is_variable).unwrap_or(0);
+        for rule in &program.rules {
+            let is_goal = rule.head.predicate == self.goal.predicate;
+            let stranger = rule.head.terms.get(place).filter(|who| {
+                is_goal && !who.is_variable() && self.candidates.position(who.text()).is_none()
+            });
+            let stranger =
+                stranger.map(|who| format!("`{}` is the id of no candidate", who.text()));
+            let values = rule.literals().skip(1).filter_map(|literal| match &literal.terms[..] {
+                [_, value] if !value.is_variable() => doubt(literal.predicate(), value.text()),
+                _ => None,
+            });
+            warnings.extend(
+                stranger
+                    .into_iter()
+                    .chain(values)
+                    .map(|message| Diagnostic::of_rule(rule, message)),
+            );
+        }
+        warnings
     }
 
     /// Refuses a program that could never conclude anything about the goal.
@@ -210,8 +295,6 @@ impl Rules {
         context: &Context,
         with_reasons: bool,
     ) -> Result<Explanation, attrib_core::Error> {
-        /// How many of the decided candidates are explained, besides those in focus.
-        const DECIDED_SHOWN: usize = 3;
         let inquiry = &self.state.inquiry;
         let (briefed, true) =
             inquiry.brief(&self.reasoner, &inquiry.evidence(incident)?, incident.year())?
@@ -220,40 +303,20 @@ impl Rules {
         };
         let (briefed, queries) =
             (briefed.checked(self.reasoner.tables.rules.len(), context)?, inquiry.queries());
-        let answers = briefed.answers(&queries, context)?;
-        let interval = |answer: &Answer| match answer {
+        let interval = |answer| match answer {
             Answer::Yes => Interval::CERTAIN,
             Answer::No => Interval::IMPOSSIBLE,
             Answer::Undecided | Answer::Unknown => Interval::VACUOUS,
         };
-        let intervals: Vec<Interval> = answers.iter().map(interval).collect();
-        let opinion = Opinion::from_intervals(self.candidates(), &intervals)?;
-        let mut reasons = Vec::new();
-        if let Some(opinion) = opinion.as_ref().filter(|_| with_reasons) {
-            let mut shown = context.focus(opinion);
-            let decided = (0..answers.len())
-                .filter(|at| intervals[*at] != Interval::VACUOUS && !shown.contains(at));
-            shown.extend(decided.take(DECIDED_SHOWN).collect::<Vec<_>>());
-            let verdicts = briefed.argue(&queries, context, |dialectic, goals| {
-                shown
-                    .iter()
-                    .map(|&at| dialectic.verdict(&queries[at], goals[at], Extent::Decisive))
-                    .collect::<Result<Vec<_>, _>>()
-            })?;
-            for (at, verdict) in
-                shown.into_iter().zip(verdicts).filter(|(_, verdict)| !verdict.trees.is_empty())
-            {
-                let candidate = || self.candidates()[at].id().to_owned();
-                reasons.push(Reason::Bounds { candidate: candidate(), interval: intervals[at] });
-                reasons.extend(
-                    verdict
-                        .trees
-                        .iter()
-                        .map(|tree| Reason::Argument { candidate: candidate(), tree: tree.into() }),
-                );
-            }
-        }
-        Ok(Explanation::new(self.name(), opinion).with_reasons(reasons))
+        briefed.argue(&queries, context, |dialectic, goals| {
+            let intervals = goals
+                .iter()
+                .map(|&goal| dialectic.answer(goal).map(interval))
+                .collect::<Result<Vec<_>, _>>()?;
+            let trees =
+                |at: usize| Ok(dialectic.verdict(&queries[at], goals[at], Extent::Decisive)?.trees);
+            Ok(inquiry.conclude(self.name(), &intervals, with_reasons.then_some(context), trees))
+        })?
     }
 }
 

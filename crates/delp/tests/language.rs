@@ -236,3 +236,21 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_variable_that_only_default_negation_has_means_no_such() {
+    let text = "p(a). p(b). q(a, c). free(X) -< p(X), not q(X, _).";
+    assert_eq!(ask(text, &["free(a)", "free(b)"]), [Undecided, Yes]);
+}
+
+#[test]
+fn a_number_and_a_text_are_in_no_order() {
+    let text = "level(high). over -< level(X), X > 9. under -< level(X), X <= 9. other -< level(X), X != 9.";
+    assert_eq!(ask(text, &["over", "under", "other"]), [Undecided, Undecided, Yes]);
+}
+
+#[test]
+fn a_capitalised_name_in_a_fact_is_doubted() {
+    let warnings = "bird(Tweety). same(X, X). any(X).".parse::<Program>().unwrap().warnings(&[]);
+    assert!(warnings.len() == 1 && warnings[0].message.contains("`Tweety` is a variable"));
+}

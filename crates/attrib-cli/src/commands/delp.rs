@@ -42,7 +42,7 @@ impl Delp {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let source = &self.source;
         let reasoner = Reasoner::new(&source.program(console)?).with_context(|| source.name())?;
-        let mut output = global.output(std::slice::from_ref(&source.file))?;
+        let mut output = global.output()?;
         output.write(
             &self.answer(&reasoner, global.format, console).with_context(|| source.name())?,
         )?;

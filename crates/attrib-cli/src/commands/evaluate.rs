@@ -81,7 +81,7 @@ impl Evaluate {
                     metrics.name = name;
                     Ok(metrics)
                 };
-                self.pipelines()?.into_iter().map(score).collect::<Result<_>>()?
+                self.pipelines(console)?.into_iter().map(score).collect::<Result<_>>()?
             }
         };
         if let Some(folder) = &self.plots {
@@ -92,7 +92,7 @@ impl Evaluate {
             ];
             put_all(folder, &plots)?;
         }
-        let mut output = global.output(&self.labels.files)?;
+        let mut output = global.output()?;
         match global.format {
             Format::Text => output.write(&attrib::eval::table(&all))?,
             Format::Json => {
@@ -102,13 +102,13 @@ impl Evaluate {
         output.finish()
     }
 
-    fn pipelines(&self) -> Result<Vec<(String, Pipeline)>> {
+    fn pipelines(&self, console: &Console) -> Result<Vec<(String, Pipeline)>> {
         let mut all: Vec<_> =
             self.method.iter().map(|kind| (kind.clone(), Pipeline::of_kind(kind))).collect();
         for path in &self.pipeline {
             all.push((
                 input::name(path.file_name().map_or(path, AsRef::as_ref)),
-                pipeline_file(path)?,
+                pipeline_file(path, console)?,
             ));
         }
         if all.is_empty() {
@@ -127,6 +127,10 @@ impl Evaluate {
     fn score(&self, model: &Model, corpus: &Corpus, console: &Console) -> Result<Metrics> {
         let (mut trials, is_scored) = (corpus.own_trials(), self.is_scored());
         trials.retain(|trial| is_scored(&trial.incident));
+        let seen = trials.iter().filter(|trial| model.has_learned_from(&trial.incident)).count();
+        if seen > 0 {
+            console.note(&format!("the model was trained on {seen} of these {} incidents, so its figures are too good; for honest ones, leave out `--model` and give `--split`", trials.len()));
+        }
         let (labels, own) = (corpus.dataset().candidates(), model.attributor().candidates());
         for trial in trials.iter_mut().filter(|_| own.unknown().is_some()) {
             trial.actor = trial.actor.filter(|&actor| own.position(labels[actor].id()).is_some());

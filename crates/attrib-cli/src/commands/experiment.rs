@@ -82,7 +82,7 @@ impl Experiment {
         if let Some(folder) = &common.plots {
             put_all(folder, &findings.figures)?;
         }
-        let mut output = global.output(&[])?;
+        let mut output = global.output()?;
         if global.format == Format::Json {
             output.write(&json_line(&findings)?)?;
         } else {

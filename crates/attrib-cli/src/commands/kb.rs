@@ -28,7 +28,7 @@ impl Kb {
         ];
         let counts = kinds.map(|(label, kind)| (label, base.entries(kind).count())).into_iter();
         let counts = counts.chain([("reports", base.reports().len())]);
-        let mut output = global.output(&[])?;
+        let mut output = global.output()?;
         if global.format == Format::Json {
             let mut info = json!(release);
             counts.for_each(|(label, count)| info[label] = count.into());

@@ -83,7 +83,7 @@ impl Pool {
             self.pool(&pool, record, global.format).with_context(|| format!("line {line}"))
         };
         let separator = if global.format == Format::Text { "\n" } else { "" };
-        batch::run(&self.files, global.output(&self.files)?, separator, console, |part| {
+        batch::run(&self.files, global.output()?, separator, console, |part| {
             vec![part.opinions(missing).map_err(Into::into).and_then(job)]
         })
     }
@@ -119,7 +119,7 @@ impl Pool {
             if self.explain {
                 result["reasons"] = json!(reasons);
             }
-            return Ok(Done { line, text: json_line(&result)?, notes: Vec::new() });
+            return Ok(Done { line: Some(line), text: json_line(&result)?, notes: Vec::new() });
         }
         let width = ranking.iter().map(|(id, _)| id.chars().count()).max().unwrap_or(0);
         let rows = ranking
@@ -128,7 +128,7 @@ impl Pool {
         let title = id.unwrap_or_else(|| format!("line {line}"));
         let lines = [title].into_iter().chain(rows).chain(reasons.iter().filter_map(describe));
         Ok(Done {
-            line,
+            line: Some(line),
             text: lines.map(|line| plain_text(&line).into_owned() + "\n").collect(),
             notes,
         })

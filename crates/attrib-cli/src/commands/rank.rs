@@ -36,12 +36,12 @@ impl Rank {
         let model = match &self.model {
             Some(path) => global.stored_model(path)?,
             None => self.choice.train(
-                &self.choice.pipeline()?,
+                &self.choice.pipeline(console)?,
                 &Corpus::builder(&global.base()?).build()?,
                 console,
             )?,
         };
-        let output = global.output(&[&self.files[..], self.model.as_slice()].concat())?;
+        let output = global.output()?;
         let (is_text, colour) = (global.format == Format::Text, output.has_colour());
         let detail = match (self.explain, is_text) {
             (true, _) => Detail::Full,
@@ -51,7 +51,11 @@ impl Rank {
         let rank = |record: Record| {
             let line = record.line();
             let assessment = model.assess_record(record, detail, &Context::default());
-            let assessment = assessment.with_context(|| format!("line {line}"))?.with_top(self.top);
+            let assessment = assessment
+                .with_context(|| {
+                    line.map_or("cannot be ranked".to_owned(), |line| format!("line {line}"))
+                })?
+                .with_top(self.top);
             Ok(match global.format {
                 Format::Json => Done { line, text: json_line(&assessment)?, notes: Vec::new() },
                 Format::Text => {

@@ -37,7 +37,7 @@ impl Read {
             Ok(Done { line: record.line(), text, notes })
         };
         let separator = if global.format == Format::Text { "\n" } else { "" };
-        batch::run(&self.files, global.output(&self.files)?, separator, console, |part| {
+        batch::run(&self.files, global.output()?, separator, console, |part| {
             part.records(&base).into_iter().map(|record| show(record?)).collect()
         })
     }

@@ -28,7 +28,7 @@ impl Train {
             )
             .exit();
         }
-        let pipeline = self.choice.pipeline()?.with_seed(self.seed).refitting();
+        let pipeline = self.choice.pipeline(console)?.with_seed(self.seed).refitting();
         let corpus = self.labels.corpus(&global.base()?, console);
         // A model that silently lacked some incidents would outlive the message.
         ensure!(!console.has_errors(), "no model was written: mend or remove the records above");
@@ -37,7 +37,7 @@ impl Train {
             console.note("with the embedded base the default model keeps its shipped constants; `--attack` refits them");
         }
         let file = self.choice.train(&pipeline, &corpus, console)?.to_file()?;
-        let mut output = global.output(&self.labels.files)?;
+        let mut output = global.output()?;
         output.write(&file)?;
         output.finish()?;
         let (data, own) = (corpus.dataset(), corpus.own_trials().len());

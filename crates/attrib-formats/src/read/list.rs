@@ -18,8 +18,8 @@ struct List<'a> {
 
 pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
     let mut list = List { base, found: Vec::new(), notes: Vec::new(), unmentioned: 0 };
-    for line in text.split(['\n', '\r']).filter(|line| !line.trim_start().starts_with('#')) {
-        list.read_line(line);
+    for line in text.split(['\n', '\r']) {
+        list.read_line(uncommented(line));
     }
     let List { found, mut notes, unmentioned, .. } = list;
     if unmentioned > 0 {
@@ -44,13 +44,42 @@ impl List<'_> {
     fn read_line(&mut self, line: &str) {
         let has_id = find_ids(line).next().is_some();
         for cell in line.split([',', ';', '\t', '|']).map(bare).filter(|cell| !cell.is_empty()) {
-            let mut ids = find_ids(cell).peekable();
-            if ids.peek().is_some() {
-                ids.for_each(|(_, id)| self.add(&id));
+            let mut end = 0;
+            for (place, id) in find_ids(cell) {
+                self.read_beside_an_id(&cell[end..place.start], line);
+                self.add(&id);
+                end = place.end;
+            }
+            if end > 0 {
+                self.read_beside_an_id(&cell[end..], line);
             } else if !(has_id && self.repeats_an_id(cell, line)) {
                 self.add(cell);
             }
         }
+    }
+
+    /// Words beside an id usually describe it. Software counts if they are only its name, and is
+    /// noted if they mention it.
+    fn read_beside_an_id(&mut self, text: &str, line: &str) {
+        let words = text.split(|c: char| c.is_whitespace() || "():&+".contains(c)).map(bare);
+        let words: Vec<&str> = words.filter(|word| !matches!(*word, "" | "and" | "with")).collect();
+        let software =
+            |name: &str| self.base.lookup(name.trim_end_matches('.'), Kind::SOFTWARE).entry();
+        if words.is_empty() || self.repeats_an_id(&words.join(" "), line) {
+            return;
+        }
+        if let Some(named) = software(&words.join(" "))
+            .map(|one| vec![one])
+            .or_else(|| words.iter().map(|word| software(word)).collect())
+        {
+            return self.found.extend(named);
+        }
+        let mentioned = (1..=3).flat_map(|size| words.windows(size)).filter_map(|name| {
+            software(&name.join(" "))
+                .filter(|entry| entry.name().len() > 3 && text.contains(entry.name()))
+        });
+        let notes: Vec<String> = mentioned.map(|entry| format!("left out: {entry}, which a description mentions; to count it, list it by itself")).collect();
+        self.notes.extend(notes);
     }
 
     /// Whether `name` is only the name of an id on its line, as in "T1566.002, Spearphishing Link".
@@ -74,6 +103,13 @@ impl List<'_> {
             self.notes.push(format!("left out: {}", quoted(text)));
         }
     }
+}
+
+/// A `#` at the start or after a space begins a comment.
+fn uncommented(line: &str) -> &str {
+    let starts_a_comment =
+        |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+    &line[..line.match_indices('#').map(|(at, _)| at).find(starts_a_comment).unwrap_or(line.len())]
 }
 
 /// A cell without its bullet, number or quotes.

@@ -40,7 +40,11 @@ impl Part {
         } else {
             Ok(list::parse(base, &self.text))
         };
-        vec![draft.map(|draft| draft.resolve(base, self.line)).map_err(|fault| self.locate(fault))]
+        vec![
+            draft
+                .map(|draft| draft.resolve(base, self.is_json.then_some(self.line)))
+                .map_err(|fault| self.locate(fault)),
+        ]
     }
 
     /// Its size in bytes.

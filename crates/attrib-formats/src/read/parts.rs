@@ -112,6 +112,12 @@ fn is_object(line: &[u8]) -> bool {
     line.trim_ascii().starts_with(b"{") && serde_json::from_slice::<IgnoredAny>(line).is_ok()
 }
 
+/// Read as a list, such a file would run all its incidents together.
+fn starts_an_object(line: &str) -> bool {
+    let line = line.trim_end().trim_start_matches('[');
+    line == "{" || line.starts_with("{\"")
+}
+
 /// Whether a file that starts like an object goes on with whole objects, a line each and unindented.
 fn looks_like_lines(bytes: &[u8]) -> bool {
     let lines = || bytes.split(|&byte| byte == b'\n');
@@ -144,6 +150,11 @@ fn split_document(bytes: &[u8]) -> Result<VecDeque<Result<Part, Error>>, Error> 
     let values: Result<Vec<&RawValue>, _> = match (start.next(), start.next()) {
         (Some('{'), _) => serde_json::Deserializer::from_str(text).into_iter().collect(),
         (Some('['), Some('{' | ']')) => serde_json::from_str(text),
+        _ if let Some(at) = text.lines().position(starts_an_object) => {
+            let cause =
+                "JSON starts here, after something else; remove what is before it".to_owned();
+            return Err(Error::Record { line: at + 1, cause });
+        }
         _ => return Ok([Ok(Part { line: 1, text: text.to_owned(), is_json: false })].into()),
     };
     let values = values.map_err(|error| {

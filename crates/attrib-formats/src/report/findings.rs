@@ -72,14 +72,14 @@ pub(super) fn strongest<'a, 'b>(
 /// The members that have a clear favourite, with its name, if some member ranks another's
 /// favourite far behind its own. That is what a false flag looks like.
 pub(super) fn disagreement(explanation: &Explanation) -> Vec<(&str, &str)> {
-    /// A favourite is clear if it has this many times the even share.
+    /// A favourite is clear if it has this many times the even share, and at least 5%.
     const CLEAR: f64 = 8.0;
     let leaves =
         explanation.nodes().flat_map(Explanation::members).filter(|node| node.members().is_empty());
     let favourite = |opinion: &Opinion| {
         let (candidate, probability) = opinion.ranking().next()?;
         let even = (opinion.candidates().len() as f64).recip();
-        (probability >= (CLEAR * even).min(0.6))
+        (probability >= (CLEAR * even).clamp(0.05, 0.6))
             .then(|| (opinion.candidates().position(candidate.id()), probability))
     };
     let clear: Vec<_> = leaves

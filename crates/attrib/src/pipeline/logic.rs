@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use attrib_core::Error;
+use attack_kb::Kind;
+use attrib_core::{Error, kind};
 use delp::{Inquiry, Literal, Program, Rules};
 use serde::Deserialize;
 
@@ -15,19 +16,47 @@ struct Options {
     program: Option<String>,
     goal: Option<Literal>,
     criterion: Option<String>,
+    /// For DeLP3E, a BIF file.
+    network: Option<String>,
+    #[serde(default)]
+    tolerate_contradiction: bool,
 }
 
 pub(super) fn register(registry: Registry) -> Registry {
+    #[cfg(feature = "delp3e")]
+    let registry = delp3e(registry);
     registry.with_attributor::<Rules>(Rules::KIND).with_learner(Rules::KIND, |node| {
-        let (program, inquiry) = node.options::<Options>()?.load(node)?;
+        let options = node.options::<Options>()?;
+        if options.network.is_some() || options.tolerate_contradiction {
+            return Err(Error::invalid(
+                "plain DeLP takes no `network` or `tolerate_contradiction`",
+            ));
+        }
+        let (program, inquiry) = options.load(node)?;
         Ok(Arc::new(Rules::new(node.name(), program, inquiry)?))
     })
 }
 
+#[cfg(feature = "delp3e")]
+fn delp3e(registry: Registry) -> Registry {
+    use delp3e_bayes::{Delp3e, Model};
+
+    registry.with_attributor::<Delp3e>(Delp3e::KIND).with_learner(Delp3e::KIND, |node| {
+        let options = node.options::<Options>()?;
+        let network = options.network.as_ref().map(|file| node.read(file)).transpose()?;
+        let (program, inquiry) = options.load(node)?;
+        let mut model = Model::new(program, network.unwrap_or_default())?;
+        if options.tolerate_contradiction {
+            model = model.tolerating_contradiction();
+        }
+        Ok(Arc::new(Delp3e::new(node.name(), model, inquiry)?))
+    })
+}
+
 impl Options {
-    fn load(self, node: &Node<'_>) -> Result<(Program, Inquiry), Error> {
+    fn load(&self, node: &Node<'_>) -> Result<(Program, Inquiry), Error> {
         let mut program: Program = match (&self.file, &self.program) {
-            (Some(file), None) => parse_file(node, file)?,
+            (Some(file), None) => node.read(file)?,
             (None, Some(text)) => text.parse()?,
             _ => return Err(Error::invalid("give either a `file`, or the `program` itself")),
         };
@@ -35,19 +64,24 @@ impl Options {
             program = program.with_criterion(criterion.parse()?);
         }
         let inquiry = Inquiry::new(node.corpus().dataset().candidates());
-        Ok((program, self.goal.into_iter().try_fold(inquiry, Inquiry::with_goal)?))
+        let inquiry = self.goal.iter().cloned().try_fold(inquiry, Inquiry::with_goal)?;
+        let base = node.corpus().base();
+        // Incidents arrive with live ids, so no other spelling can ever match.
+        let misspelt = |predicate: &str, value: &str| {
+            let kinds = match predicate {
+                kind::TECHNIQUE => &[Kind::Technique],
+                kind::SOFTWARE => Kind::SOFTWARE,
+                _ => return None,
+            };
+            match base.lookup(value, kinds).entry() {
+                Some(entry) if entry.id() == value => None,
+                Some(entry) => Some(format!("incidents have `{value}` as \"{}\"", entry.id())),
+                None => Some(format!("`{value}` is no {predicate} of {}", base.release())),
+            }
+        };
+        for warning in inquiry.warnings(&program, misspelt) {
+            node.warn(&warning.to_string());
+        }
+        Ok((program, inquiry))
     }
-}
-
-fn parse_file<T: std::str::FromStr<Err: std::fmt::Display>>(
-    node: &Node<'_>,
-    file: &str,
-) -> Result<T, Error> {
-    let path = node.path(file);
-    let fault =
-        |cause: &dyn std::fmt::Display| Error::invalid(format!("{}: {cause}", path.display()));
-    std::fs::read_to_string(&path)
-        .map_err(|error| fault(&error))?
-        .parse()
-        .map_err(|error| fault(&error))
 }

@@ -5,7 +5,6 @@ mod built_in;
 mod logic;
 mod registry;
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use attack_kb::quoted;
@@ -32,13 +31,22 @@ use crate::{Corpus, Model};
 /// assert_eq!(model.attributor().name(), "pairing");
 /// # Ok::<(), attrib::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 #[must_use]
 pub struct Pipeline {
     root: Spec,
-    folder: PathBuf,
+    read_file: Arc<ReadFile>,
+    warn: Arc<dyn Fn(&str) + Send + Sync>,
     seed: u64,
     refit: bool,
+}
+
+type ReadFile = dyn Fn(&str) -> Result<String, Error> + Send + Sync;
+
+impl std::fmt::Debug for Pipeline {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Pipeline").field("root", &self.root).finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Debug, Default, Deserialize)]
@@ -93,9 +101,22 @@ impl Node<'_> {
         self.pipeline.seed
     }
 
-    /// The path of a file that the node names, which is relative to the pipeline file.
-    pub fn path(&self, file: &str) -> PathBuf {
-        self.pipeline.folder.join(file)
+    /// Reads and parses a file that the node names.
+    ///
+    /// # Errors
+    /// If it cannot be [read](Pipeline::with_files), or is no `T`. The error names the file.
+    pub fn read<T: std::str::FromStr<Err: std::fmt::Display>>(
+        &self,
+        file: &str,
+    ) -> Result<T, Error> {
+        (self.pipeline.read_file)(file)?
+            .parse()
+            .map_err(|cause| Error::invalid(format!("{file}: {cause}")))
+    }
+
+    /// Tells the user of something that is legal, but probably a slip.
+    pub fn warn(&self, warning: &str) {
+        (self.pipeline.warn)(&format!("in `{}`: {warning}", self.name()));
     }
 }
 
@@ -114,15 +135,29 @@ impl Pipeline {
     pub fn of_kind(kind: &str) -> Self {
         Self {
             root: Spec { kind: kind.to_owned(), ..Spec::default() },
-            folder: PathBuf::new(),
+            read_file: Arc::new(|file| {
+                Err(Error::invalid(format!(
+                    "{} cannot be read: the pipeline was given no files",
+                    quoted(file)
+                )))
+            }),
+            warn: Arc::new(|_| {}),
             seed: 0,
             refit: false,
         }
     }
 
-    /// Sets the folder in which the files that it names are looked for.
-    pub fn with_folder(self, folder: impl Into<PathBuf>) -> Self {
-        Self { folder: folder.into(), ..self }
+    /// Says how to get the text of a file that a node names. By itself a pipeline opens no file.
+    pub fn with_files(
+        self,
+        read: impl Fn(&str) -> Result<String, Error> + Send + Sync + 'static,
+    ) -> Self {
+        Self { read_file: Arc::new(read), ..self }
+    }
+
+    /// Calls `listener` with each of the nodes' [warnings](Node::warn).
+    pub fn with_warnings(self, listener: impl Fn(&str) + Send + Sync + 'static) -> Self {
+        Self { warn: Arc::new(listener), ..self }
     }
 
     /// Sets the seed, which is 0 by default.
@@ -154,10 +189,10 @@ impl Pipeline {
         corpus: &Corpus,
         context: &Context,
     ) -> Result<Model, Error> {
-        Ok(Model::new(
-            corpus.base(),
-            self.learner(registry, corpus)?.fit(corpus.dataset(), context)?,
-        ))
+        let attributor = self.learner(registry, corpus)?.fit(corpus.dataset(), context)?;
+        let own = corpus.own_trials();
+        Ok(Model::new(corpus.base(), attributor)
+            .having_learned_from(own.iter().map(|trial| &trial.incident)))
     }
 
     fn build(

@@ -40,7 +40,7 @@ impl<W: Worlds> Dialectic<'_, W> {
                         .collect();
                     stop.during(|| {
                         format!(
-                            "the dialectical tree is too large of the argument for {}: {}",
+                            "it ran out in the dialectical tree of this argument for {}: {}",
                             self.slice.literal(claim),
                             rules.join(" ")
                         )

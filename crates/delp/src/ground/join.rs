@@ -41,7 +41,7 @@ impl Relations {
     }
 
     /// The shortest list that has every literal that fits.
-    fn candidates(&self, pattern: &Pattern, binding: &[Option<u32>]) -> &[Key] {
+    pub(super) fn candidates(&self, pattern: &Pattern, binding: &[Option<u32>]) -> &[Key] {
         let bound = pattern
             .slots
             .iter()

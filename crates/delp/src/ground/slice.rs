@@ -23,6 +23,9 @@ pub(crate) struct GroundRule {
     pub(crate) is_strict: bool,
 }
 
+/// A rule of the program, with its variables' values.
+type Origin = (u32, Vec<Option<u32>>);
+
 /// Rules are numbered as they are met on the way down from the goals.
 #[derive(Debug)]
 pub(crate) struct Slice {
@@ -30,8 +33,8 @@ pub(crate) struct Slice {
     /// The positive literals.
     atoms: Interner<Key>,
     pub(crate) rules: Vec<GroundRule>,
-    /// For each rule, the program's rules that it is an instance of, with their variables' values.
-    origins: Vec<Vec<(u32, Vec<u32>)>>,
+    /// For each rule, the program's rules that it is an instance of.
+    origins: Vec<Vec<Origin>>,
     /// For each literal, the rules that conclude it, and the strict rules that have it in their body.
     pub(crate) concluding: Vec<Vec<usize>>,
     pub(crate) strict_uses: Vec<Vec<usize>>,
@@ -113,7 +116,7 @@ impl Slice {
 
     /// A ground rule as each of the program's rules that give it.
     pub(crate) fn instances(&self, rule: usize) -> impl Iterator<Item = Rule> {
-        let instance = |(source, values): &(u32, Vec<u32>)| {
+        let instance = |(source, values): &Origin| {
             self.tables.rules[*source as usize].instance(&self.tables.bindings(*source, values))
         };
         self.origins[rule].iter().map(instance)
@@ -141,6 +144,32 @@ impl Builder<'_> {
             self.pending.push_back(lit);
         }
         lit
+    }
+
+    /// A pattern that is not ground, as under `not`, stands for all its derivable instances.
+    fn include_all(
+        &mut self,
+        patterns: &[Pattern],
+        binding: &[Option<u32>],
+        budget: &mut Budget,
+    ) -> Result<Vec<Lit>, Stop> {
+        let mut lits = Vec::new();
+        for pattern in patterns.iter().filter(|pattern| pattern.predicate != CONSTANT) {
+            if let Some(key) = pattern.key(binding) {
+                lits.push(self.include(&key));
+                continue;
+            }
+            self.grounder.derive(self.tables, self.level, pattern.predicate, budget)?;
+            let candidates =
+                self.grounder.relations(self.level).candidates(pattern, binding).to_vec();
+            budget.spend(10 * candidates.len())?;
+            let instances =
+                candidates.iter().filter(|key| pattern.bind(key, &mut binding.to_vec()));
+            lits.extend(instances.map(|key| self.include(key)));
+        }
+        lits.sort_unstable();
+        lits.dedup();
+        Ok(lits)
     }
 
     /// The bindings of a clause under which `pattern`, one of its own, is `key`.
@@ -179,17 +208,8 @@ impl Builder<'_> {
                 budget
                     .spend(2 * KEPT + 10 * clause.body.len())
                     .map_err(|stop| grounding(stop, self.tables, number))?;
-                let mut lits = |patterns: &[Pattern]| {
-                    let keys = patterns
-                        .iter()
-                        .filter(|p| p.predicate != CONSTANT)
-                        .filter_map(|p| p.key(&binding));
-                    let mut lits: Vec<Lit> = keys.map(|key| self.include(&key)).collect();
-                    lits.sort_unstable();
-                    lits.dedup();
-                    lits
-                };
-                let (body, assumed) = (lits(&clause.body), lits(&clause.assumed));
+                let body = self.include_all(&clause.body, &binding, budget)?;
+                let assumed = self.include_all(&clause.assumed, &binding, budget)?;
                 is_fact |= clause.is_strict && body.is_empty() && source.annotation.is_none();
                 let rule = GroundRule {
                     head: self.include(key),
@@ -197,13 +217,13 @@ impl Builder<'_> {
                     assumed,
                     is_strict: clause.is_strict,
                 };
-                self.add_rule(rule, (number, binding.into_iter().flatten().collect()));
+                self.add_rule(rule, (number, binding));
             }
         }
         Ok(is_fact)
     }
 
-    fn add_rule(&mut self, rule: GroundRule, origin: (u32, Vec<u32>)) {
+    fn add_rule(&mut self, rule: GroundRule, origin: Origin) {
         let slice = &mut self.slice;
         let number = *self.numbers.entry(rule).or_insert_with_key(|rule| {
             let number = slice.rules.len();

@@ -59,7 +59,8 @@ pub(super) struct Pattern {
 #[derive(Clone, Debug)]
 pub(super) struct Clause {
     pub(super) head: Pattern,
-    /// The rule's own literals, then a [`CONSTANT`] for each variable that those leave unbound.
+    /// The rule's own literals, then a [`CONSTANT`] for each variable that those leave unbound,
+    /// unless only `assumed` has it.
     pub(super) body: Vec<Pattern>,
     pub(super) assumed: Vec<Pattern>,
     pub(super) comparisons: Vec<(Slot, Operator, Slot)>,
@@ -189,11 +190,10 @@ impl Tables {
             self.feeds_strict[pattern.predicate as usize] |= rule.is_strict;
         }
         for variable in 0..variables.len() {
-            if !body
-                .iter()
-                .flat_map(|p| &p.slots)
-                .any(|slot| matches!(slot, Slot::Variable(at) if *at == variable))
-            {
+            let is_it = |slot: &Slot| matches!(slot, Slot::Variable(at) if *at == variable);
+            let is_needed = head.slots.iter().any(is_it)
+                || comparisons.iter().any(|(left, _, right)| is_it(left) || is_it(right));
+            if is_needed && !body.iter().flat_map(|p| &p.slots).any(is_it) {
                 body.push(Pattern { predicate: CONSTANT, slots: vec![Slot::Variable(variable)] });
             }
         }
@@ -265,12 +265,12 @@ impl Tables {
     }
 
     /// The values of a rule's variables, by name.
-    pub(super) fn bindings(&self, rule: u32, values: &[u32]) -> Bindings {
+    pub(super) fn bindings(&self, rule: u32, values: &[Option<u32>]) -> Bindings {
         self.clauses[rule as usize]
             .variables
             .iter()
-            .cloned()
-            .zip(values.iter().map(|&value| self.term(value)))
+            .zip(values)
+            .filter_map(|(name, value)| Some((name.clone(), self.term((*value)?))))
             .collect()
     }
 }

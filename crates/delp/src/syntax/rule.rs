@@ -1,4 +1,3 @@
-use std::cmp::Ordering;
 use std::fmt;
 
 use super::Bindings;
@@ -29,10 +28,11 @@ pub enum Condition {
     /// The literal is derived.
     Holds(Literal),
     /// Default negation, `not L`: the rule assumes that the literal is not warranted, and any
-    /// argument for it defeats the rule. Only defeasible rules may have it.
+    /// argument for it defeats the rule. A variable that only `not`s have means "no such". Only
+    /// defeasible rules may have it.
     Not(Literal),
-    /// Two terms compare so. Numbers are ordered by value and come before other constants, which
-    /// are ordered by their text.
+    /// Two terms compare so. Numbers are ordered by value, and other constants by their text. A
+    /// number is neither less nor greater than a text.
     Compare(Term, Operator, Term),
 }
 
@@ -58,8 +58,7 @@ impl Operator {
                 .parse::<i128>()
                 .and_then(|a| Ok(a.cmp(&right.parse()?)))
                 .unwrap_or(a.total_cmp(&b)),
-            (Some(_), None) => Ordering::Less,
-            (None, Some(_)) => Ordering::Greater,
+            (Some(_), None) | (None, Some(_)) => return self == Self::NotEqual,
             (None, None) => left.cmp(right),
         };
         match self {

@@ -15,7 +15,7 @@ struct Heads<'a> {
 
 impl Program {
     /// Up to twenty doubts: body literals that nothing can derive, which are usually typos, and lone
-    /// variables that look like ATT&CK ids. `given` lists predicates whose facts will be added later.
+    /// variables that look like ATT&CK ids or, in a fact, like names. `given` lists predicates whose facts will be added later.
     ///
     /// ```
     /// let program: delp::Program = "bird(tina).  flies(X) -< brid(X).".parse()?;
@@ -42,7 +42,9 @@ impl Program {
         let underivable = |literal: &Literal| {
             let near = heads
                 .keys()
-                .map(|(name, ..)| (strsim::osa_distance(name, literal.predicate()), *name))
+                .map(|(name, ..)| name)
+                .chain(given)
+                .map(|name| (strsim::osa_distance(name, literal.predicate()), *name))
                 .min();
             let hint = near
                 .filter(|(edits, name)| (1..=name.len() / 4).contains(edits))
@@ -55,7 +57,11 @@ impl Program {
                 .skip(1)
                 .filter(|literal| !given.contains(&literal.predicate()) && !is_derivable(literal));
             let ids = rule.terms().filter(|term| {
-                looks_like_an_id(term) && rule.terms().filter(|other| other == term).count() == 1
+                let is_slip = looks_like_an_id(term)
+                    || (rule.body.is_empty()
+                        && rule.annotation.is_none()
+                        && looks_like_a_name(term));
+                is_slip && rule.terms().filter(|other| other == term).count() == 1
             });
             let ids = ids.map(|id| {
                 format!("`{id}` is a variable, and matches anything; the constant is \"{id}\"")
@@ -64,6 +70,10 @@ impl Program {
         });
         doubts.take(MOST).collect()
     }
+}
+
+fn looks_like_a_name(term: &Term) -> bool {
+    term.is_variable() && term.text().len() > 2 && !term.text().starts_with('_')
 }
 
 fn looks_like_an_id(term: &Term) -> bool {
