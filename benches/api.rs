@@ -4,7 +4,7 @@ use criterion::{Criterion, Throughput};
 
 fn main() -> anyhow::Result<()> {
     let mut criterion = Criterion::default().sample_size(20).configure_from_args();
-    for workload in attrib_benches::workloads()? {
+    for workload in attrib_benches::workloads(None)? {
         // A failure would otherwise be timed as if it were an answer.
         (workload.run)()?;
         let mut group = criterion.benchmark_group(&workload.name);

@@ -1,7 +1,10 @@
 //! The work that is timed. Inputs are generated from a seed, and are not ones that code was tuned to.
 
 mod attribution;
+mod delp3e;
 mod reasoning;
+
+use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
@@ -21,10 +24,20 @@ pub struct Workload {
     pub input: Value,
 }
 
-/// Every workload.
+impl Workload {
+    /// One item of work that no peer can do.
+    fn alone(name: String, run: impl Fn() -> Result<Vec<f64>> + 'static) -> Self {
+        Self { name, items: 1, run: Box::new(run), peers: Vec::new(), input: Value::Null }
+    }
+}
+
+/// Every workload. Some need the conformance run's `data`.
 ///
 /// # Errors
 /// If one cannot be set up.
-pub fn workloads() -> Result<Vec<Workload>> {
-    Ok([attribution::workloads()?, reasoning::workloads()?].into_iter().flatten().collect())
+pub fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
+    Ok([attribution::workloads()?, reasoning::workloads(data)?, delp3e::workloads(data)?]
+        .into_iter()
+        .flatten()
+        .collect())
 }

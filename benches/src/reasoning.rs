@@ -3,11 +3,10 @@
 use anyhow::Result;
 use attrib::Context;
 use attrib::delp::{Literal, Program, Reasoner};
-use serde_json::Value;
 
 use crate::Workload;
 
-pub(crate) fn workloads() -> Result<Vec<Workload>> {
+pub(crate) fn workloads(data: Option<&std::path::Path>) -> Result<Vec<Workload>> {
     let mut all = vec![first_query("one of 100 ground debates", &debates(100), "claim0")?];
     for count in [10, 30] {
         all.push(first_query(
@@ -21,6 +20,14 @@ pub(crate) fn workloads() -> Result<Vec<Workload>> {
         let birds = lines(count, |n| format!("{}(b{n}).", ["bird", "penguin"][n % 2]));
         let rules = "bird(X) <- penguin(X). flies(X) -< bird(X). ~flies(X) -< penguin(X).";
         all.push(from_text(&format!("one query on {count} facts"), birds + rules, "flies(b7)"));
+    }
+    if let Some(folder) = data.map(|data| data.join("cases/delp/scale")) {
+        let expected = std::fs::read_to_string(folder.join("expected.tsv"))?;
+        for name in ["ground_1000.delp", "suspects_10.delp", "suspects_30.delp"] {
+            let row = expected.lines().find(|row| row.starts_with(name));
+            let query = row.and_then(|row| row.split('\t').nth(1)).unwrap_or_default();
+            all.push(first_query(name, &std::fs::read_to_string(folder.join(name))?, query)?);
+        }
     }
     Ok(all)
 }
@@ -60,16 +67,6 @@ fn suspects(count: usize) -> String {
            ~able(X, O) -< ~veteran(X), operation(O)."
 }
 
-fn alone(name: &str, run: impl Fn() -> Result<Vec<f64>> + 'static) -> Workload {
-    Workload {
-        name: format!("DeLP, {name}"),
-        items: 1,
-        run: Box::new(run),
-        peers: Vec::new(),
-        input: Value::Null,
-    }
-}
-
 fn ask(reasoner: &Reasoner, query: &Literal) -> Result<Vec<f64>> {
     let context = Context::default();
     Ok(reasoner
@@ -86,7 +83,7 @@ fn first_query(name: &str, text: &str, query: &str) -> Result<Workload> {
     let fresh: Vec<Reasoner> =
         (0..20).map(|_| Reasoner::new(&program)).collect::<Result<_, _>>()?;
     let used = std::cell::Cell::new(0);
-    Ok(alone(&format!("{name}, first query"), move || {
+    Ok(Workload::alone(format!("DeLP, {name}, first query"), move || {
         match fresh.get(used.replace(used.get() + 1)) {
             Some(reasoner) => ask(reasoner, &query),
             None => ask(&Reasoner::new(&program)?, &query),
@@ -95,7 +92,7 @@ fn first_query(name: &str, text: &str, query: &str) -> Result<Workload> {
 }
 
 fn from_text(name: &str, text: String, query: &'static str) -> Workload {
-    alone(&format!("{name}, from text"), move || {
+    Workload::alone(format!("DeLP, {name}, from text"), move || {
         ask(&Reasoner::new(&text.parse()?)?, &query.parse()?)
     })
 }

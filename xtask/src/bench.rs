@@ -14,18 +14,22 @@ use crate::shell::{attributor, in_workspace, output, read};
 const ENOUGH_SECONDS: f64 = 2.0;
 const AGREEMENT: f64 = 1e-6;
 
-pub(crate) fn run(bundle: Option<&Path>, only: &str) -> Result<()> {
+pub(crate) fn run(data: Option<&Path>, only: &str) -> Result<()> {
     let (python, folder) = (install_peers()?, tempfile::tempdir()?);
     println!(
         "| Work, for each item | Ours | Peer | Its time | Ratio | Aim |\n|---|--:|---|--:|--:|--:|"
     );
     for workload in
-        attrib_benches::workloads()?.iter().filter(|workload| workload.name.contains(only))
+        attrib_benches::workloads(data)?.iter().filter(|workload| workload.name.contains(only))
     {
         compare(workload, &python, folder.path()).with_context(|| workload.name.clone())?;
     }
-    match bundle {
-        Some(bundle) if "command".contains(only) => command(bundle, &python, folder.path()),
+    match data {
+        Some(data) if "command".contains(only) => command(
+            &data.join("data/attack/enterprise-attack-19.1.json.gz"),
+            &python,
+            folder.path(),
+        ),
         _ => Ok(()),
     }
 }
@@ -110,10 +114,8 @@ fn compare(workload: &Workload, python: &Path, folder: &Path) -> Result<()> {
 
 /// From process start to exit, against the time that `json.load` alone takes inside Python.
 fn command(bundle: &Path, python: &Path, folder: &Path) -> Result<()> {
-    let (mut bytes, unpacked, program) = (read(bundle)?, folder.join("bundle.json"), attributor()?);
-    if bundle.extension().is_some_and(|extension| extension == "gz") {
-        flate2::read::GzDecoder::new(&std::mem::take(&mut bytes)[..]).read_to_end(&mut bytes)?;
-    }
+    let (mut bytes, unpacked, program) = (Vec::new(), folder.join("bundle.json"), attributor()?);
+    flate2::read::GzDecoder::new(&read(bundle)?[..]).read_to_end(&mut bytes)?;
     std::fs::write(&unpacked, bytes)?;
     let load = "import json, sys, timeit; print(min(timeit.repeat(lambda: json.load(open(sys.argv[1])), 'gc.enable()', number=1, globals={'gc': __import__('gc')})))";
     let theirs: f64 =

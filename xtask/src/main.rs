@@ -23,9 +23,8 @@ enum Chore {
     },
     /// Time the libraries and the command beside their Python peers, which it installs
     Bench {
-        /// A full Enterprise ATT&CK bundle, plain or gzip; without one the command is not timed
-        #[arg(long)]
-        attack: Option<PathBuf>,
+        /// The conformance run's data; without it, only generated work is timed
+        folder: Option<PathBuf>,
         /// Run only the workloads whose name has this text
         #[arg(long, default_value = "")]
         only: String,
@@ -44,7 +43,7 @@ enum Chore {
 fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Conformance { folder, only } => conformance::run(&folder, only.as_deref()),
-        Chore::Bench { attack, only } => bench::run(attack.as_deref(), &only),
+        Chore::Bench { folder, only } => bench::run(folder.as_deref(), &only),
         Chore::Snapshot => snapshot::run(),
         Chore::Constants { same_as_embedded, newest } => constants::run(&same_as_embedded, &newest),
     }

@@ -72,11 +72,18 @@ struct Reference<'a> {
 }
 
 pub(crate) fn read(bytes: &[u8]) -> Result<Tables, Error> {
-    let mut unpacked = Vec::new();
+    tabulate(&parse::<Bundle<'_>>(bytes, &mut Vec::new())?.objects)
+}
+
+/// Parses JSON, plain or gzip. The result may borrow from `unpacked`.
+pub(crate) fn parse<'a, T: Deserialize<'a>>(
+    bytes: &'a [u8],
+    unpacked: &'a mut Vec<u8>,
+) -> Result<T, Error> {
     let bytes = if bytes.starts_with(&[0x1F, 0x8B]) {
         let mut gzip = flate2::bufread::MultiGzDecoder::new(bytes).take((MAX_MIB << 20) + 1);
-        gzip.read_to_end(&mut unpacked).map_err(Error::Gzip)?;
-        &unpacked
+        gzip.read_to_end(unpacked).map_err(Error::Gzip)?;
+        unpacked
     } else {
         bytes
     };
@@ -84,9 +91,8 @@ pub(crate) fn read(bytes: &[u8]) -> Result<Tables, Error> {
         return Err(Error::TooLarge(MAX_MIB));
     }
     let text = str::from_utf8(bytes).map_err(|error| Error::Syntax(error.to_string()))?;
-    let bundle: Bundle<'_> = serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
-        .map_err(|error| Error::Syntax(error.to_string()))?;
-    tabulate(&bundle.objects)
+    serde_json::from_str(text.trim_start_matches('\u{FEFF}'))
+        .map_err(|error| Error::Syntax(error.to_string()))
 }
 
 fn tabulate(objects: &[Object<'_>]) -> Result<Tables, Error> {

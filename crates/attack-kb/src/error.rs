@@ -16,6 +16,12 @@ pub enum Error {
         "the bundle has no ATT&CK techniques or no groups; expected a file such as enterprise-attack.json"
     )]
     NotAttack,
+    /// The bundle is STIX, but not CAPEC.
+    #[error("the bundle has no CAPEC attack patterns; expected a file such as stix-capec.json")]
+    NotCapec,
+    /// The table is not the CWE list.
+    #[error("not the CWE list as CSV: {0}")]
+    NotCwe(String),
     /// A stored base refers to something that it does not hold.
     #[error("the stored knowledge base is damaged")]
     Damaged,

@@ -2,6 +2,8 @@
 
 mod base;
 mod bundle;
+#[cfg(feature = "capec")]
+mod capec;
 mod entry;
 mod error;
 mod ids;
@@ -11,6 +13,8 @@ mod resolve;
 mod tables;
 
 pub use base::KnowledgeBase;
+#[cfg(feature = "capec")]
+pub use capec::{Capec, Pattern};
 pub use entry::{Entry, Link};
 pub use error::Error;
 pub use ids::find_ids;

@@ -4,9 +4,11 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context as _, Result};
-use attrib::Context;
+use attrib::delp::worlds::Annotated;
 use attrib::delp::{Criterion, Inquiry, Literal, Program, Rule};
 use attrib::formats::plain_text;
+use attrib::{Context, Interval};
+use serde_json::json;
 
 use crate::console::Console;
 use crate::input;
@@ -41,28 +43,49 @@ impl Source {
         input::name(&self.file)
     }
 
-    /// Reads the program, and shows its warnings.
+    /// Reads the program, as text or in the DeLP3E authors' JSON, and shows its warnings.
     pub(crate) fn program(&self, console: &Console) -> Result<Program> {
-        self.amended(input::text(&self.file)?.parse().with_context(|| self.name())?, console)
-    }
-
-    /// Applies the options to a program, and shows its warnings.
-    pub(crate) fn amended(&self, program: Program, console: &Console) -> Result<Program> {
-        let added = self
-            .add
-            .iter()
-            .map(|clause| clause.parse().context("in --add"))
-            .collect::<Result<Vec<Rule>>>()?;
-        let program = self
-            .criterion
-            .clone()
-            .into_iter()
-            .fold(program.with_rules(added), Program::with_criterion);
+        let text = input::text(&self.file)?;
+        let program = if text.trim_start().starts_with('{') {
+            Program::from_authors_json(&text)
+        } else {
+            text.parse()
+        };
+        let program = self.amended(program.with_context(|| self.name())?)?;
         // A program meant for a pipeline gets these facts from each incident.
         for warning in program.warnings(&Inquiry::PREDICATES) {
             console.note(&format!("{}: {warning}", self.name()));
         }
         Ok(program)
+    }
+
+    /// Applies the options to a program.
+    pub(crate) fn amended(&self, program: Program) -> Result<Program> {
+        let program = program.with_rules(clauses(&self.add, "--add")?);
+        Ok(self.criterion.clone().into_iter().fold(program, Program::with_criterion))
+    }
+
+    /// The ground queries to put to an annotated program; without any, all that it can derive.
+    pub(crate) fn annotated_queries(
+        &self,
+        program: &Annotated,
+        console: &Console,
+    ) -> Result<(Vec<String>, Vec<Literal>)> {
+        let mut queries =
+            self.ground_queries(|query| Ok(program.instances(query, &self.context())?), console)?;
+        for (text, _) in queries.iter().filter(|(_, query)| !program.knows(query)) {
+            console
+                .note(&format!("the program never mentions the predicate or a constant of {text}"));
+        }
+        if self.queries.is_empty() {
+            queries.extend(
+                program
+                    .conclusions(&self.context())?
+                    .into_iter()
+                    .map(|query| (query.to_string(), query)),
+            );
+        }
+        Ok(queries.into_iter().unzip())
     }
 
     /// Each ground query, with the user's own spelling if it was given as such.
@@ -101,6 +124,20 @@ impl Source {
         let context = self.steps.into_iter().fold(Context::default(), Context::with_step_limit);
         self.timeout.into_iter().fold(context, Context::with_time_limit)
     }
+}
+
+pub(crate) fn clauses(texts: &[String], option: &str) -> Result<Vec<Rule>> {
+    texts.iter().map(|clause| clause.parse().with_context(|| format!("in {option}"))).collect()
+}
+
+/// The JSON result for a query with bounds.
+pub(crate) fn bounds(query: &str, interval: Interval) -> serde_json::Value {
+    json!({"query": query, "lower": interval.lower(), "upper": interval.upper(), "exact": interval.is_exact()})
+}
+
+/// The width of a column of queries.
+pub(crate) fn width(texts: &[String]) -> usize {
+    texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).min(100)
 }
 
 /// Lines for the terminal, each indented by `indent`.

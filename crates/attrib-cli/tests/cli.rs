@@ -200,6 +200,38 @@ fn a_program_is_asked_with_variables_and_added_facts() {
 }
 
 #[test]
+fn a_what_if_stands_beside_the_present_state() {
+    let program = "open : 0.5. patched : 0.2. door @ open. fix @ patched. breach -< door. stop: ~breach -< door, fix.";
+    for (what_if, lower) in [
+        ("--what-if patched=false", 0.5),
+        ("--what-if-add fix", 0.0),
+        ("--what-if-remove stop", 0.5),
+    ] {
+        let ran = run(&format!("delp3e - breach --format json --explain {what_if}"), program);
+        let result = &ran.json()[0];
+        let near = |value: &Value, wanted: f64| (value.as_f64().unwrap() - wanted).abs() < 1e-9;
+        assert!(
+            near(&result["lower"], 0.4)
+                && near(&result["upper"], 0.9)
+                && near(&result["what_if"]["lower"], lower),
+            "{result}"
+        );
+        assert!(near(&result["explanation"]["undecided"], 0.5));
+    }
+    let twice = run("delp3e - breach --evidence open=true --evidence open=false", program);
+    assert!(twice.code == 1 && twice.err.contains("has both"), "{}", twice.err);
+}
+
+#[test]
+fn the_threat_program_answers_the_same_when_written_out() {
+    let (situation, query) =
+        (include_str!("../../attrib/examples/situation.toml"), r#"pos_threat("T1134","S0344")"#);
+    let direct = run(&format!("threat - {query}"), situation);
+    assert!(direct.out.contains("[0.1, 0.6]"), "{}{}", direct.out, direct.err);
+    assert_eq!(run(&format!("delp3e - {query}"), &run("threat -", situation).out).out, direct.out);
+}
+
+#[test]
 fn an_analysts_rules_overrule_a_false_flag() {
     let folder = TempDir::new().unwrap();
     std::fs::write(

@@ -7,6 +7,8 @@ mod kill_chain;
 mod model;
 mod model_file;
 mod pipeline;
+#[cfg(feature = "delp3e")]
+mod threat;
 
 pub use attack_kb as kb;
 pub use attrib_core::*;
@@ -26,3 +28,5 @@ pub use kill_chain::kill_chain;
 pub use model::Model;
 pub use opinion_pools as pools;
 pub use pipeline::{Node, Pipeline, Registry};
+#[cfg(feature = "delp3e")]
+pub use threat::Situation;

@@ -16,6 +16,8 @@ const SUITES: &[(&str, Suite)] = &[
     ("evaluation", attribution::evaluation),
     ("simulation", attribution::simulation),
     ("delp", reasoning::delp),
+    ("delp3e", reasoning::delp3e),
+    ("bif", reasoning::bif),
 ];
 
 struct Run {

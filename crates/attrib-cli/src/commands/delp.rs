@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::logic::{Source, block};
+use crate::logic::{Source, block, width};
 use crate::options::{Format, Global};
 use crate::output::json_line;
 
@@ -67,7 +67,7 @@ impl Delp {
             return if format == Format::Json { json_line(&graph) } else { self.picture(&graph) };
         }
         let Some(style) = self.explain else {
-            let width = texts.iter().map(|text| text.chars().count()).max().unwrap_or(0).min(100);
+            let width = width(&texts);
             let line = |(query, answer)| match format {
                 Format::Json => json_line(&json!({"query": query, "answer": answer})),
                 Format::Text => Ok(block(&format!("{query:width$}  {answer}"), "")),

@@ -2,6 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use attrib::eval::Simulation;
+use attrib::experiments::Sampling;
 use attrib::{Corpus, experiments};
 
 use crate::console::Console;
@@ -39,6 +40,18 @@ pub(crate) enum Experiment {
         #[command(flatten)]
         common: Common,
     },
+    /// DeLP3E by sampling worlds, against exact intervals, on generated programs
+    #[command(after_help = "Example:\n  attributor experiment delp3e --plots figures")]
+    Delp3e {
+        /// How many programs to generate in each setting
+        #[arg(long, default_value_t = 10)]
+        programs: usize,
+        /// The numbers of worlds to draw
+        #[arg(long, value_delimiter = ',', default_value = "100,1000,5000,10000")]
+        samples: Vec<usize>,
+        #[command(flatten)]
+        common: Common,
+    },
 }
 
 #[derive(clap::Args)]
@@ -55,6 +68,11 @@ impl Experiment {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let context = console.context();
         let (findings, common) = match self {
+            Self::Delp3e { programs, samples, common } => {
+                let settings =
+                    experiments::world_sampling(programs, &samples, common.seed, &context)?;
+                return console.undisturbed(|| show_sampling(&settings, &common, global));
+            }
             Self::Pools { actors, steps, flag_rates, sample, common } => {
                 let simulation = Simulation::default()
                     .with_actors(actors)
@@ -98,4 +116,31 @@ impl Experiment {
         }
         console.undisturbed(|| output.finish())
     }
+}
+
+fn show_sampling(settings: &[Sampling], common: &Common, global: &Global) -> Result<()> {
+    if let Some(folder) = &common.plots {
+        put_all(folder, &[("quality.svg", Sampling::figure(settings))])?;
+    }
+    let mut output = global.output()?;
+    for setting in settings {
+        if global.format == Format::Json {
+            output.write(&json_line(setting)?)?;
+            continue;
+        }
+        output.write(&format!("{} variables, α {}\n", setting.variables, setting.alpha))?;
+        let sampled = setting
+            .sampled
+            .iter()
+            .map(|&(draws, quality, seconds)| (format!("{draws} worlds"), quality, seconds));
+        for (method, quality, seconds) in
+            sampled.chain([("exact".to_owned(), 1.0, setting.exact_seconds)])
+        {
+            output.write(&format!(
+                "{method:>15}  quality {quality:.3}  {:8.1} ms\n",
+                seconds * 1e3
+            ))?;
+        }
+    }
+    output.finish()
 }

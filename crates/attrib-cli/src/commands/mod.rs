@@ -1,12 +1,15 @@
 //! One file for each subcommand.
 
 mod delp;
+mod delp3e;
 mod evaluate;
 mod experiment;
 mod kb;
+mod network;
 mod pool;
 mod rank;
 mod read;
+mod threat;
 mod train;
 
 use crate::console::Console;
@@ -26,6 +29,12 @@ pub(crate) enum Command {
     Evaluate(evaluate::Evaluate),
     /// Ask a defeasible logic program
     Delp(delp::Delp),
+    /// Ask a program whose clauses depend on a Bayesian network
+    Delp3e(delp3e::Delp3e),
+    /// Ask a Bayesian network for posteriors or its most probable scenarios
+    Network(network::Network),
+    /// Ask which techniques and software threaten us, on all of ATT&CK
+    Threat(threat::Threat),
     /// Rerun a source paper's experiment
     #[command(subcommand)]
     Experiment(experiment::Experiment),
@@ -43,6 +52,9 @@ impl Command {
             Self::Train(command) => command.run(global, console),
             Self::Evaluate(command) => command.run(global, console),
             Self::Delp(command) => command.run(global, console),
+            Self::Delp3e(command) => command.run(global, console),
+            Self::Network(command) => command.run(global),
+            Self::Threat(command) => command.run(global, console),
             Self::Experiment(command) => command.run(global, console),
             Self::Kb(command) => command.run(global),
         }

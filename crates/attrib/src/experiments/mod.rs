@@ -3,6 +3,8 @@
 mod captain;
 #[cfg(feature = "smartcore")]
 mod pools;
+#[cfg(feature = "delp3e")]
+mod sampling;
 
 use attrib_eval::Metrics;
 use serde::Serialize;
@@ -10,6 +12,8 @@ use serde::Serialize;
 pub use self::captain::captain;
 #[cfg(feature = "smartcore")]
 pub use self::pools::opinion_pools;
+#[cfg(feature = "delp3e")]
+pub use self::sampling::{Sampling, world_sampling};
 
 /// What an experiment found.
 #[derive(Clone, Debug, Serialize)]

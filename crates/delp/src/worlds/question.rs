@@ -83,6 +83,14 @@ impl Annotated {
         self.0.instances(query, context)
     }
 
+    /// As [`Reasoner::conclusions`].
+    ///
+    /// # Errors
+    /// If the budget runs out.
+    pub fn conclusions(&self, context: &Context) -> Result<Vec<Literal>, Error> {
+        self.0.conclusions(context)
+    }
+
     /// Whether the program mentions the query's predicate and constants.
     pub fn knows(&self, query: &Literal) -> bool {
         self.0.tables.predicate_of(query).is_some()
