@@ -1,6 +1,7 @@
 """CAPTAIN's closed form in NumPy, from incidents that are already one-hot."""
 
 import numpy as np
+
 from common import Array, Job, Json, in_batches, one_hot
 
 

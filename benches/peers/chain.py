@@ -4,9 +4,10 @@ import itertools
 import re
 
 import numpy as np
-from common import Array, Job, Json
 from problog import get_evaluatable
 from problog.program import PrologString
+
+from common import Array, Job, Json
 
 
 def problog(given: Json) -> Job:

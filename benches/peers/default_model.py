@@ -5,6 +5,7 @@ Rust against them.
 """
 
 import numpy as np
+
 from common import Array, Job, Json, in_batches, one_hot
 
 
@@ -23,7 +24,7 @@ def unit_columns(matrix: Array) -> Array:
 def smoothed_softmax(scores: Array, epsilon: float) -> Array:
     weights: Array = np.exp(scores - scores.max(axis=-1, keepdims=True))
     weights *= (1 - epsilon) / weights.sum(axis=-1, keepdims=True)
-    return weights + epsilon / weights.shape[-1]
+    return np.asarray(weights + epsilon / weights.shape[-1])
 
 
 def software_table(state: Json) -> Array:
@@ -93,7 +94,8 @@ class Model:
         typical[:, self.active] = np.add.reduceat(reports, self.starts, axis=1) / sizes[self.active]
         profiles = unit_columns(idf * np.log1p(reported + implemented))
         self.reports = idf * reports
-        self.cosines = idf * (self.weights["profile"] * profiles + self.weights["typical"] * typical)
+        typical = self.weights["typical"] * typical
+        self.cosines = idf * (self.weights["profile"] * profiles + typical)
         self.reported = self.weights["reports"] * log_ratios(reported, 400)
         self.implemented = self.weights["malware"] * log_ratios(implemented, 200)
 
@@ -106,7 +108,8 @@ class Model:
         )
         scores = reported / given**0.5 + implemented / implied**0.5 + cosines / squares**0.5
         scores *= np.minimum(1, (given / 4) ** 0.75)
-        scores[..., -1:] = self.weights["unknown"] + self.weights["unknown_growth"] * np.log1p(given)
+        growth = self.weights["unknown_growth"] * np.log1p(given)
+        scores[..., -1:] = self.weights["unknown"] + growth
         malware[..., -1:] = self.novelty * (novel > 0)
         pooled: Array = priors * np.exp(tools) * smoothed_softmax(scores, self.epsilons[0])
         pooled *= smoothed_softmax(malware, self.epsilons[1])

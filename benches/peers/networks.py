@@ -2,6 +2,7 @@
 
 import numpy as np
 import pyagrum as gum
+
 from common import Array, Job, Json
 
 

@@ -1,6 +1,7 @@
 """The Pairing Aggregator in NumPy."""
 
 import numpy as np
+
 from common import Array, Job, Json, in_batches
 
 

@@ -2,6 +2,7 @@
 
 mod attribution;
 mod delp3e;
+mod inca;
 mod reasoning;
 
 use std::path::Path;
@@ -36,8 +37,13 @@ impl Workload {
 /// # Errors
 /// If one cannot be set up.
 pub fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
-    Ok([attribution::workloads()?, reasoning::workloads(data)?, delp3e::workloads(data)?]
-        .into_iter()
-        .flatten()
-        .collect())
+    Ok([
+        attribution::workloads()?,
+        reasoning::workloads(data)?,
+        delp3e::workloads(data)?,
+        inca::workloads(data)?,
+    ]
+    .into_iter()
+    .flatten()
+    .collect())
 }

@@ -68,16 +68,17 @@ impl Source {
     /// The ground queries to put to an annotated program; without any, all that it can derive.
     pub(crate) fn annotated_queries(
         &self,
+        texts: &[String],
         program: &Annotated,
         console: &Console,
     ) -> Result<(Vec<String>, Vec<Literal>)> {
         let mut queries =
-            self.ground_queries(|query| Ok(program.instances(query, &self.context())?), console)?;
+            ground_queries(texts, |query| Ok(program.instances(query, &self.context())?), console)?;
         for (text, _) in queries.iter().filter(|(_, query)| !program.knows(query)) {
             console
                 .note(&format!("the program never mentions the predicate or a constant of {text}"));
         }
-        if self.queries.is_empty() {
+        if texts.is_empty() {
             queries.extend(
                 program
                     .conclusions(&self.context())?
@@ -86,37 +87,6 @@ impl Source {
             );
         }
         Ok(queries.into_iter().unzip())
-    }
-
-    /// Each ground query, with the user's own spelling if it was given as such.
-    pub(crate) fn ground_queries(
-        &self,
-        instances: impl Fn(&Literal) -> Result<Vec<Literal>>,
-        console: &Console,
-    ) -> Result<Vec<(String, Literal)>> {
-        let mut ground = Vec::new();
-        for text in &self.queries {
-            let query: Literal = text.parse().context("in a query")?;
-            for id in query.terms().iter().filter(|term| {
-                term.is_variable() && attrib::kb::find_ids(term.text()).next().is_some()
-            }) {
-                console.note(&format!(
-                    "`{id}` is a variable, and matches anything; the constant is \"{id}\""
-                ));
-            }
-            let found = instances(&query)?;
-            if found.is_empty() {
-                console.note(&format!(
-                    "nothing of the form {query} can be derived, nor its complement"
-                ));
-            }
-            ground.extend(
-                found.into_iter().map(|one| {
-                    (if query.is_ground() { text.clone() } else { one.to_string() }, one)
-                }),
-            );
-        }
-        Ok(ground)
     }
 
     /// A fresh budget.
@@ -145,4 +115,36 @@ pub(crate) fn block(text: &str, indent: &str) -> String {
     text.lines()
         .map(|line| format!("{indent}{}", plain_text(line)).trim_end().to_owned() + "\n")
         .collect()
+}
+
+/// Each ground query, with the user's own spelling if it was given as such.
+pub(crate) fn ground_queries(
+    texts: &[String],
+    instances: impl Fn(&Literal) -> Result<Vec<Literal>>,
+    console: &Console,
+) -> Result<Vec<(String, Literal)>> {
+    let mut ground = Vec::new();
+    for text in texts {
+        let query: Literal = text.parse().context("in a query")?;
+        for id in query
+            .terms()
+            .iter()
+            .filter(|term| term.is_variable() && attrib::kb::find_ids(term.text()).next().is_some())
+        {
+            console.note(&format!(
+                "`{id}` is a variable, and matches anything; the constant is \"{id}\""
+            ));
+        }
+        let found = instances(&query)?;
+        if found.is_empty() {
+            console
+                .note(&format!("nothing of the form {query} can be derived, nor its complement"));
+        }
+        ground.extend(
+            found
+                .into_iter()
+                .map(|one| (if query.is_ground() { text.clone() } else { one.to_string() }, one)),
+        );
+    }
+    Ok(ground)
 }

@@ -282,3 +282,47 @@ fn slips_in_a_pipelines_rules_are_noted() {
     }
     assert!(!notes.contains("derive `finding"), "{notes}");
 }
+
+#[test]
+fn five_methods_compose_and_survive_a_model_file() {
+    let folder = TempDir::new().unwrap();
+    for file in
+        std::fs::read_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../attrib/examples/false-flag"))
+            .unwrap()
+            .flatten()
+    {
+        std::fs::copy(file.path(), folder.path().join(file.file_name())).unwrap();
+    }
+    assert_eq!(run_in(&folder, "train --pipeline all-methods.toml --output all.model", "").code, 0);
+    let [piped, stored] = ["--pipeline all-methods.toml", "--model all.model"].map(|choice| {
+        run_in(&folder, &format!("rank incident.json --explain --format json {choice}"), "")
+    });
+    let result = &piped.json()[0];
+    assert!(
+        piped.err.is_empty() && result["ranking"] == stored.json()[0]["ranking"],
+        "{}",
+        piped.err
+    );
+    assert_eq!(result["ranking"][0]["name"], "Sandworm Team");
+    let members = result["explanation"]["members"].as_array().unwrap();
+    assert!(members.len() == 5 && members.iter().all(|member| !member["opinion"].is_null()));
+}
+
+#[test]
+fn inca_answers_literals_formulas_and_operations_and_offers_to_replace_a_conflict() {
+    let program =
+        "rain : 0.7. wind : [0.5, 0.6]. storm @ rain and wind. condOp(sky, flood) -< storm.";
+    assert_eq!(
+        run("inca - storm ~wind condOp(X,flood)", program).out,
+        "storm               [0.2, 1]\n~wind               [0.4, 0.5]\ncondOp(sky, flood)  [0.2, 1]\n"
+    );
+    assert!(run("inca - storm --evidence rain", program).err.contains("--replace-conflicts"));
+    let ran = run(
+        "inca - --operation flood --evidence rain:[0.9,1] --replace-conflicts --format json",
+        program,
+    );
+    assert_eq!(
+        (&ran.json()[0]["lower"], &ran.json()[0]["most_probable"]),
+        (&0.4.into(), &true.into())
+    );
+}

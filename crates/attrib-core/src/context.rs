@@ -93,6 +93,11 @@ impl Context {
         }
     }
 
+    /// The time until the limit, if there is one.
+    pub fn time_left(&self) -> Option<Duration> {
+        self.deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()))
+    }
+
     /// The caller's limit on steps, if any.
     pub fn step_limit(&self) -> Option<u64> {
         self.steps

@@ -24,6 +24,8 @@ pub use default_model::{
 pub use delp;
 #[cfg(feature = "delp3e")]
 pub use delp3e_bayes as delp3e;
+#[cfg(feature = "inca")]
+pub use inca_em_lp as inca;
 pub use kill_chain::kill_chain;
 pub use model::Model;
 pub use opinion_pools as pools;

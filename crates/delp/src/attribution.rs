@@ -124,7 +124,7 @@ impl Inquiry {
         name: &str,
         intervals: &[Interval],
         context: Option<&Context>,
-        mut trees: impl FnMut(usize) -> Result<Vec<crate::Tree>, Error>,
+        mut trees: impl FnMut(usize) -> Result<Vec<crate::Tree>, attrib_core::Error>,
     ) -> Result<Explanation, attrib_core::Error> {
         const OTHERS_SHOWN: usize = 3;
         let (opinion, mut reasons) =
@@ -313,8 +313,12 @@ impl Rules {
                 .iter()
                 .map(|&goal| dialectic.answer(goal).map(interval))
                 .collect::<Result<Vec<_>, _>>()?;
-            let trees =
-                |at: usize| Ok(dialectic.verdict(&queries[at], goals[at], Extent::Decisive)?.trees);
+            let trees = |at: usize| {
+                Ok(dialectic
+                    .verdict(&queries[at], goals[at], Extent::Decisive)
+                    .map_err(Error::from)?
+                    .trees)
+            };
             Ok(inquiry.conclude(self.name(), &intervals, with_reasons.then_some(context), trees))
         })?
     }

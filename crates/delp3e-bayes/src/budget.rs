@@ -14,6 +14,10 @@ impl<'a> Budget<'a> {
         Self { context, left: context.step_limit().unwrap_or(DEFAULT_STEPS) }
     }
 
+    pub(crate) fn context(&self) -> &Context {
+        self.context
+    }
+
     /// Called before the work, and not for each single step.
     pub(crate) fn spend(&mut self, steps: f64) -> Result<(), Error> {
         /// Whatever the limit, no one table may be this large.

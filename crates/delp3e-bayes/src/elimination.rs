@@ -1,11 +1,8 @@
 //! Variable elimination.
 
-use std::collections::BinaryHeap;
-
 use crate::budget::Budget;
 use crate::evidence::Observed;
 use crate::factor::Factor;
-use crate::network::Ranked;
 use crate::{Error, Network};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -21,13 +18,6 @@ pub(crate) struct Factors {
     containing: Vec<Vec<usize>>,
     /// The log of the constant that the factors are to be multiplied by.
     pub(crate) log_scale: f64,
-}
-
-/// Which variables share a factor.
-#[derive(Clone)]
-struct Graph {
-    neighbours: Vec<Vec<usize>>,
-    sizes: Vec<f64>,
 }
 
 impl Factors {
@@ -78,14 +68,8 @@ impl Factors {
         combine: Combine,
         budget: &mut Budget<'_>,
     ) -> Result<Vec<(usize, Vec<Factor>)>, Error> {
-        /// Below this much work, a second opinion on the order costs more than it can save.
-        const WORTH_RETHINKING: f64 = 300_000.0;
-        let graph = Graph::new(self, budget)?;
-        let (mut order, work) = graph.clone().order(&wanted, largest, Graph::table_size, budget)?;
-        if work > WORTH_RETHINKING && largest.is_infinite() {
-            let (other, other_work) = graph.order(&wanted, largest, Graph::fill, budget)?;
-            order = if other_work < work { other } else { order };
-        }
+        let scopes = self.all().map(|factor| &factor.scope[..]);
+        let order = delp::worlds::elimination_order(scopes, wanted, largest, budget.context())?;
         let mut buckets = Vec::new();
         for variable in order {
             let places = std::mem::take(&mut self.containing[variable]);
@@ -128,95 +112,4 @@ fn rescue(factor: &mut Factor) -> f64 {
     }
     factor.values.iter_mut().for_each(|value| *value *= 1e30);
     -(1e30f64.ln())
-}
-
-impl Graph {
-    fn new(factors: &Factors, budget: &mut Budget<'_>) -> Result<Self, Error> {
-        let mut graph = Self {
-            neighbours: vec![Vec::new(); factors.containing.len()],
-            sizes: vec![0.0; factors.containing.len()],
-        };
-        for Factor { scope, .. } in factors.all() {
-            for &(variable, size) in scope {
-                graph.sizes[variable] = size as f64;
-                graph.neighbours[variable].extend(
-                    scope.iter().map(|&(other, _)| other).filter(|&other| other != variable),
-                );
-            }
-        }
-        for neighbours in &mut graph.neighbours {
-            neighbours.sort_unstable();
-            neighbours.dedup();
-        }
-        budget.spend(graph.sizes.len() as f64).map(|()| graph)
-    }
-
-    fn table_size(&self, variable: usize) -> f64 {
-        self.neighbours[variable].iter().map(|&other| self.sizes[other]).product()
-    }
-
-    /// The weight of the edges that eliminating a variable would add.
-    fn fill(&self, variable: usize) -> f64 {
-        let around = &self.neighbours[variable];
-        if around.len() > 64 {
-            return self.table_size(variable);
-        }
-        let pairs = around
-            .iter()
-            .enumerate()
-            .flat_map(|(at, &a)| around[..at].iter().map(move |&b| (a, b)));
-        pairs
-            .filter(|(a, b)| self.neighbours[*a].binary_search(b).is_err())
-            .map(|(a, b)| self.sizes[a] * self.sizes[b])
-            .sum()
-    }
-
-    /// A greedy order by least `cost`, and the number of cells that it touches.
-    fn order(
-        mut self,
-        wanted: impl Fn(usize) -> bool,
-        largest: f64,
-        cost: fn(&Self, usize) -> f64,
-        budget: &mut Budget<'_>,
-    ) -> Result<(Vec<usize>, f64), Error> {
-        let present = (0..self.sizes.len())
-            .filter(|&variable| self.sizes[variable] > 0.0 && wanted(variable));
-        let mut pending: BinaryHeap<_> =
-            present.map(|variable| Ranked(-cost(&self, variable), variable)).collect();
-        let (mut order, mut work) = (Vec::new(), 0.0);
-        while let Some(Ranked(stated, variable)) = pending.pop() {
-            // An entry is stale if the variable is gone, or its neighbourhood has changed since.
-            let now = -cost(&self, variable);
-            if self.sizes[variable] == 0.0 || self.table_size(variable) > largest {
-                continue;
-            }
-            if now < stated {
-                pending.push(Ranked(now, variable));
-                continue;
-            }
-            work += self.table_size(variable) * std::mem::take(&mut self.sizes[variable]);
-            let around = std::mem::take(&mut self.neighbours[variable]);
-            budget.spend(
-                around
-                    .iter()
-                    .map(|&other| self.neighbours[other].len() + around.len())
-                    .sum::<usize>() as f64,
-            )?;
-            for &other in &around {
-                let theirs = &mut self.neighbours[other];
-                theirs.extend(&around);
-                theirs.retain(|&own| own != variable && own != other);
-                theirs.sort_unstable();
-                theirs.dedup();
-            }
-            pending.extend(
-                around
-                    .into_iter()
-                    .filter(|&other| wanted(other))
-                    .map(|other| Ranked(-cost(&self, other), other)),
-            );
-            order.push(variable);
-        }
-        Ok((order, work))
-    }
 }

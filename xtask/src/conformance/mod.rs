@@ -18,6 +18,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("delp", reasoning::delp),
     ("delp3e", reasoning::delp3e),
     ("bif", reasoning::bif),
+    ("inca", reasoning::inca),
 ];
 
 struct Run {

@@ -186,3 +186,11 @@ fn table_of_c(run: &Run, path: &str) -> Result<Vec<serde_json::Value>> {
     }
     Ok(table)
 }
+
+pub(super) fn inca(run: &mut Run) -> Result<()> {
+    let folder = "cases/inca/generated";
+    for (key, rows) in cases(run, folder, &["file"])? {
+        ask(run, &["inca", &format!("{folder}/{}", key[0])], &rows, has_bounds);
+    }
+    Ok(())
+}

@@ -4,7 +4,7 @@ use clap::ValueEnum;
 use serde_json::json;
 
 use crate::console::Console;
-use crate::logic::{Source, block, width};
+use crate::logic::{Source, block, ground_queries, width};
 use crate::options::{Format, Global};
 use crate::output::json_line;
 
@@ -51,8 +51,11 @@ impl Delp {
 
     fn answer(&self, reasoner: &Reasoner, format: Format, console: &Console) -> Result<String> {
         let source = &self.source;
-        let mut queries = source
-            .ground_queries(|query| Ok(reasoner.instances(query, &source.context())?), console)?;
+        let mut queries = ground_queries(
+            &source.queries,
+            |query| Ok(reasoner.instances(query, &source.context())?),
+            console,
+        )?;
         if source.queries.is_empty() {
             queries.extend(
                 reasoner

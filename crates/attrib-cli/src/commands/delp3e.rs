@@ -130,7 +130,8 @@ impl Delp3e {
 
     fn answer(&self, model: &Model, format: Format, console: &Console) -> Result<String> {
         let (source, evidence) = (&self.source, observe(Evidence::default(), &self.evidence)?);
-        let (texts, queries) = source.annotated_queries(model.annotated(), console)?;
+        let (texts, queries) =
+            source.annotated_queries(&source.queries, model.annotated(), console)?;
         let intervals = self.intervals(model, &queries, &evidence)?;
         let supposed = self
             .what_if

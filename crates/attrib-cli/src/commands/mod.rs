@@ -4,6 +4,7 @@ mod delp;
 mod delp3e;
 mod evaluate;
 mod experiment;
+mod inca;
 mod kb;
 mod network;
 mod pool;
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     Delp(delp::Delp),
     /// Ask a program whose clauses depend on a Bayesian network
     Delp3e(delp3e::Delp3e),
+    /// Ask a program whose clauses depend on events with ranges of probability
+    Inca(inca::Inca),
     /// Ask a Bayesian network for posteriors or its most probable scenarios
     Network(network::Network),
     /// Ask which techniques and software threaten us, on all of ATT&CK
@@ -53,6 +56,7 @@ impl Command {
             Self::Evaluate(command) => command.run(global, console),
             Self::Delp(command) => command.run(global, console),
             Self::Delp3e(command) => command.run(global, console),
+            Self::Inca(command) => command.run(global, console),
             Self::Network(command) => command.run(global),
             Self::Threat(command) => command.run(global, console),
             Self::Experiment(command) => command.run(global, console),

@@ -18,21 +18,18 @@ struct Options {
     criterion: Option<String>,
     /// For DeLP3E, a BIF file.
     network: Option<String>,
-    #[serde(default)]
-    tolerate_contradiction: bool,
+    tolerate_contradiction: Option<bool>,
+    /// For InCA.
+    replace_conflicts: Option<bool>,
 }
 
 pub(super) fn register(registry: Registry) -> Registry {
     #[cfg(feature = "delp3e")]
     let registry = delp3e(registry);
+    #[cfg(feature = "inca")]
+    let registry = inca(registry);
     registry.with_attributor::<Rules>(Rules::KIND).with_learner(Rules::KIND, |node| {
-        let options = node.options::<Options>()?;
-        if options.network.is_some() || options.tolerate_contradiction {
-            return Err(Error::invalid(
-                "plain DeLP takes no `network` or `tolerate_contradiction`",
-            ));
-        }
-        let (program, inquiry) = options.load(node)?;
+        let (program, inquiry) = Options::of(node, &[])?.load(node)?;
         Ok(Arc::new(Rules::new(node.name(), program, inquiry)?))
     })
 }
@@ -42,18 +39,52 @@ fn delp3e(registry: Registry) -> Registry {
     use delp3e_bayes::{Delp3e, Model};
 
     registry.with_attributor::<Delp3e>(Delp3e::KIND).with_learner(Delp3e::KIND, |node| {
-        let options = node.options::<Options>()?;
+        let options = Options::of(node, &["network", "tolerate_contradiction"])?;
         let network = options.network.as_ref().map(|file| node.read(file)).transpose()?;
         let (program, inquiry) = options.load(node)?;
         let mut model = Model::new(program, network.unwrap_or_default())?;
-        if options.tolerate_contradiction {
+        if options.tolerate_contradiction == Some(true) {
             model = model.tolerating_contradiction();
         }
         Ok(Arc::new(Delp3e::new(node.name(), model, inquiry)?))
     })
 }
 
+#[cfg(feature = "inca")]
+fn inca(registry: Registry) -> Registry {
+    use inca_em_lp::{Inca, Model};
+
+    registry.with_attributor::<Inca>(Inca::KIND).with_learner(Inca::KIND, |node| {
+        let options = Options::of(node, &["replace_conflicts", "tolerate_contradiction"])?;
+        let (program, inquiry) = options.load(node)?;
+        let mut model = Model::new(program)?;
+        if options.tolerate_contradiction == Some(true) {
+            model = model.tolerating_contradiction();
+        }
+        let inca = Inca::new(node.name(), model, inquiry)?;
+        Ok(Arc::new(if options.replace_conflicts == Some(true) {
+            inca.replacing_conflicts()
+        } else {
+            inca
+        }))
+    })
+}
+
 impl Options {
+    /// Of the keys that only some kinds have, it accepts `own`.
+    fn of(node: &Node<'_>, own: &[&str]) -> Result<Self, Error> {
+        let options: Self = node.options()?;
+        let given = [
+            ("network", options.network.is_some()),
+            ("tolerate_contradiction", options.tolerate_contradiction.is_some()),
+            ("replace_conflicts", options.replace_conflicts.is_some()),
+        ];
+        match given.iter().find(|(key, is_given)| *is_given && !own.contains(key)) {
+            Some((key, _)) => Err(Error::invalid(format!("this kind takes no `{key}`"))),
+            None => Ok(options),
+        }
+    }
+
     fn load(&self, node: &Node<'_>) -> Result<(Program, Inquiry), Error> {
         let mut program: Program = match (&self.file, &self.program) {
             (Some(file), None) => node.read(file)?,

@@ -62,6 +62,11 @@ impl Atom {
         self.state.as_deref()
     }
 
+    /// Whether `other` is an instance of it.
+    pub fn covers(&self, other: &Self) -> bool {
+        self.event.matches(&other.event, &mut Vec::new())
+    }
+
     /// Whether it has no logic variables.
     pub fn is_ground(&self) -> bool {
         self.event.is_ground()

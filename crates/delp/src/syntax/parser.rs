@@ -189,7 +189,7 @@ impl<'a> Parser<'a> {
                 self.expect(b',')?;
                 program.wordings.push((pattern, self.symbol("a sentence in quotes")?.into_owned()));
             }
-            _ => program.one_ofs.push(self.list(Self::literal)?),
+            _ => program.one_ofs.push((self.list(Self::literal)?, self.line)),
         }
         Ok(())
     }

@@ -14,7 +14,8 @@ pub struct Program {
     pub(crate) priorities: Vec<[RulePattern; 2]>,
     pub(crate) wordings: Vec<(Literal, String)>,
     pub(crate) beliefs: Vec<Belief>,
-    pub(crate) one_ofs: Vec<Vec<Literal>>,
+    /// Each with its line.
+    pub(crate) one_ofs: Vec<(Vec<Literal>, usize)>,
 }
 
 /// How a priority names rules.
@@ -132,7 +133,7 @@ impl Program {
     /// from each to the others' complements. Between events it rules worlds out.
     #[must_use]
     pub fn with_one_of(mut self, literals: impl IntoIterator<Item = Literal>) -> Self {
-        self.one_ofs.push(literals.into_iter().collect());
+        self.one_ofs.push((literals.into_iter().collect(), 0));
         self
     }
 
@@ -157,17 +158,17 @@ impl Program {
         &self.beliefs
     }
 
-    /// The sets of events of which at most one holds.
-    pub fn exclusive_events(&self) -> Vec<Vec<Formula>> {
+    /// The sets of events of which at most one holds, each with its line.
+    pub fn exclusive_events(&self) -> Vec<(Vec<Formula>, usize)> {
         self.one_ofs(false)
             .into_iter()
-            .map(|set| set.iter().map(Formula::event).collect())
+            .map(|(set, line)| (set.iter().map(Formula::event).collect(), *line))
             .collect()
     }
 
     /// The strict rules that the other `oneOf`s stand for.
     pub(crate) fn exclusion_rules(&self) -> impl Iterator<Item = Rule> {
-        self.one_ofs(true).into_iter().flat_map(|set| {
+        self.one_ofs(true).into_iter().flat_map(|(set, _)| {
             let pairs =
                 set.iter().flat_map(|a| set.iter().filter(move |b| a != *b).map(move |b| (a, b)));
             pairs.map(|(held, other)| Rule::strict(other.complement(), [held.clone()]))
@@ -175,7 +176,7 @@ impl Program {
     }
 
     /// A `oneOf` is between literals if the rules conclude one of its predicates, and no formula has it.
-    fn one_ofs(&self, between_literals: bool) -> Vec<&Vec<Literal>> {
+    fn one_ofs(&self, between_literals: bool) -> Vec<&(Vec<Literal>, usize)> {
         if self.one_ofs.is_empty() {
             return Vec::new();
         }
@@ -185,7 +186,10 @@ impl Program {
         let is_literal = |literal: &Literal| {
             heads.contains(literal.predicate()) && !events.contains(literal.predicate())
         };
-        self.one_ofs.iter().filter(|set| set.iter().any(is_literal) == between_literals).collect()
+        self.one_ofs
+            .iter()
+            .filter(|(set, _)| set.iter().any(is_literal) == between_literals)
+            .collect()
     }
 
     /// The annotations and the beliefs' formulas.
@@ -224,7 +228,7 @@ impl fmt::Display for Program {
         self.priorities.iter().try_for_each(|[stronger, weaker]| {
             writeln!(f, "has_priority({stronger}, {weaker}).")
         })?;
-        for set in &self.one_ofs {
+        for (set, _) in &self.one_ofs {
             f.write_str("oneOf(")?;
             super::join(f, set, ", ")?;
             f.write_str(").\n")?;

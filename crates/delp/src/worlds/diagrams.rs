@@ -176,15 +176,20 @@ impl Diagrams {
 
     /// The variables that any of these sets depends on, in order.
     pub fn support(&self, sets: &[WorldSet]) -> Vec<usize> {
-        let (mut seen, mut used, mut pending) =
-            (foldhash::HashSet::default(), vec![false; self.places.len()], sets.to_vec());
+        let (mut seen, mut levels, mut pending) =
+            (foldhash::HashSet::default(), Vec::new(), sets.to_vec());
         while let Some(set) = pending.pop() {
-            if let Some(variable) = self.first_variable(set).filter(|_| seen.insert(set)) {
-                used[variable] = true;
-                pending.extend([self.node(set).no, self.node(set).yes]);
+            if self.first_variable(set).is_some() && seen.insert(set) {
+                let Node { level, no, yes } = self.node(set);
+                levels.push(level);
+                pending.extend([no, yes]);
             }
         }
-        self.order.iter().copied().filter(|&variable| used[variable]).collect()
+        levels.sort_unstable();
+        let mut variables: Vec<usize> =
+            levels.into_iter().map(|level| self.levels[level as usize].0).collect();
+        variables.dedup();
+        variables
     }
 
     /// Of the states in `world`, which is in `set`, as few as will do: every world that has them is

@@ -22,9 +22,11 @@
 
 mod authors;
 mod diagrams;
+mod order;
 mod question;
 mod variables;
 
 pub use diagrams::{Diagrams, WorldSet};
+pub use order::elimination_order;
 pub use question::{Annotated, Compiled, Question, Warrant};
 pub use variables::{Event, Variables};

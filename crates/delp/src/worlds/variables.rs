@@ -54,7 +54,7 @@ impl Variables {
         let (mut variables, exclusive) = (Self::default(), program.exclusive_events());
         let beliefs = program.beliefs.iter().map(|belief| &belief.formula);
         beliefs
-            .chain(exclusive.iter().flatten())
+            .chain(exclusive.iter().flat_map(|(events, _)| events))
             .chain(program.formulas())
             .for_each(|formula| variables.add_events(formula));
         variables
@@ -104,6 +104,11 @@ impl Variables {
     /// A variable's name; empty if there is no such variable.
     pub fn name(&self, variable: usize) -> &str {
         self.all.get(variable).map_or("", |(name, _)| name)
+    }
+
+    /// A literal that names a variable, for [`Formula::event`].
+    pub fn literal(&self, variable: usize) -> Literal {
+        as_literal(self.name(variable)).unwrap_or_else(|| Literal::new(self.name(variable), []))
     }
 
     /// A variable's states; none if there is no such variable.
