@@ -5,7 +5,7 @@ use std::fs::read_to_string;
 use std::path::Path;
 
 use anyhow::Result;
-use attrib::delp::Literal;
+use attrib::delp::{Literal, Program, Rule};
 use attrib::delp3e::{Evidence, Generator, Method, Model, Network};
 use attrib::kb::{Capec, KnowledgeBase};
 use attrib::{Context, Situation};
@@ -30,6 +30,9 @@ pub(crate) fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
     ] {
         all.push(threat(data, query)?);
     }
+    for number in 0..3 {
+        all.push(authors_program(data, number)?);
+    }
     for size in [30, 100, 300] {
         all.push(chain(&data.join(format!("cases/delp3e/generated/chain_{size}")), size)?);
     }
@@ -45,6 +48,28 @@ fn lower_bounds(model: &Model, queries: &[Literal]) -> Result<Vec<f64>> {
         "the answer is not exact"
     );
     Ok(intervals.iter().map(|interval| interval.lower()).collect())
+}
+
+/// A program from the paper's own generator, annotated at random over a generated network.
+fn authors_program(data: &Path, number: usize) -> Result<Workload> {
+    let program: Program =
+        read_to_string(data.join(format!("cases/delp/peers/delpgen/complex_{number}.delp")))?
+            .parse()?;
+    let mut generator = Generator::new(30, 0.7);
+    generator.rules = 2 * program.rules().len();
+    let (donor, _) = generator.generate(number as u64)?;
+    let annotate = |(rule, other): (&Rule, &Rule)| {
+        other.annotation().cloned().into_iter().fold(rule.clone(), Rule::with_annotation)
+    };
+    let rules: Vec<Rule> =
+        program.rules().iter().zip(donor.program().rules()).map(annotate).collect();
+    let name =
+        format!("DeLP3E, the authors' {} rules over 30 variables, every literal", rules.len());
+    let model =
+        Model::new(program.without_rules(|_| true).with_rules(rules), donor.network().clone())?;
+    Ok(Workload::alone(name, move || {
+        lower_bounds(&model, &model.annotated().conclusions(&Context::default())?)
+    }))
 }
 
 /// With every group perhaps active and every mitigation perhaps deployed, from the situation on.

@@ -20,17 +20,20 @@ pub struct Generator {
     pub rules: usize,
     /// Each row of a table gives one outcome a probability from α to 1, so a higher α means less entropy.
     pub alpha: f64,
+    /// Gives every literal of every level two rules and a defeater, which the paper does not. The
+    /// dialectical trees of some queries are then too large for an exact answer.
+    pub is_dense: bool,
 }
 
 impl Generator {
     /// A generator with the paper's 120 clauses.
     pub fn new(variables: usize, alpha: f64) -> Self {
-        Self { variables, rules: 120, alpha }
+        Self { variables, rules: 120, alpha, is_dense: false }
     }
 
     /// A model, and the literals of its top level as queries. A quarter of the clauses are facts and
-    /// presumptions. Each literal above them has two rules, and a defeater with one more condition.
-    /// Each clause is annotated with an event, its negation or `true`.
+    /// presumptions. Three levels of literals have one or two rules each. The rest are trees of
+    /// defeaters under the top level's rules, each with one more condition than its parent. Each clause is annotated with an event, its negation or `true`.
     ///
     /// # Errors
     /// Unless α is between 0 and 1, there are 1 to 100,000 variables and at most as many rules.
@@ -69,34 +72,7 @@ impl Generator {
             )?;
         }
 
-        let level = |level: usize, count: usize| {
-            (0..count.max(2))
-                .map(|n| Literal::new(&format!("l{level}_{n}"), []))
-                .collect::<Vec<_>>()
-        };
-        let basics = level(0, self.rules / 4);
-        let given = |(at, literal): (usize, &Literal)| {
-            if at % 2 == 0 {
-                Rule::fact(literal.clone())
-            } else {
-                Rule::presumption(literal.clone())
-            }
-        };
-        let (mut rules, mut below) =
-            (basics.iter().enumerate().map(given).collect::<Vec<_>>(), basics.clone());
-        for height in 1..=LEVELS {
-            let literals = level(height, self.rules / 4 / LEVELS);
-            for literal in &literals {
-                let [first, second] = [(); 2].map(|()| {
-                    let count = rng.random_range(1..=2);
-                    below.sample(&mut rng, count).cloned().collect::<Vec<_>>()
-                });
-                let exception = first.iter().chain(basics.choose(&mut rng)).cloned();
-                rules.push(Rule::defeasible(literal.complement(), exception));
-                rules.extend([first, second].map(|body| Rule::defeasible(literal.clone(), body)));
-            }
-            below = literals;
-        }
+        let (rules, queries) = self.rules(&mut rng);
         let annotate = |rule: Rule| match events
             .get(rng.random_range(0..=events.len()))
             .map(|event| Literal::new(event, []))
@@ -108,6 +84,42 @@ impl Generator {
             })),
             None => rule,
         };
-        Ok((Model::new(rules.into_iter().map(annotate).collect::<Program>(), network)?, below))
+        Ok((Model::new(rules.into_iter().map(annotate).collect::<Program>(), network)?, queries))
+    }
+
+    fn rules(&self, rng: &mut Xoshiro256PlusPlus) -> (Vec<Rule>, Vec<Literal>) {
+        let named = |level: usize, number: usize| Literal::new(&format!("l{level}_{number}"), []);
+        let basic = |number: usize| [Rule::fact, Rule::presumption][number % 2](named(0, number));
+        let (basics, width) = ((self.rules / 4).max(2), (self.rules / 4 / LEVELS).max(2));
+        let mut rules: Vec<Rule> = (0..basics).map(basic).collect();
+        let mut below: Vec<Literal> = (0..basics).map(|number| named(0, number)).collect();
+        let mut attackable = Vec::new();
+        for level in 1..=LEVELS {
+            for number in 0..width {
+                for variant in 0..if self.is_dense || number % 2 == 0 { 2 } else { 1 } {
+                    let count = rng.random_range(1..=2);
+                    let body: Vec<Literal> = below.sample(rng, count).cloned().collect();
+                    if self.is_dense && variant == 0 {
+                        let exception =
+                            body.iter().cloned().chain([named(0, rng.random_range(0..basics))]);
+                        rules.push(Rule::defeasible(named(level, number).complement(), exception));
+                    }
+                    rules.push(Rule::defeasible(named(level, number), body.clone()));
+                    attackable.extend(
+                        (level == LEVELS && !self.is_dense).then(|| (named(level, number), body)),
+                    );
+                }
+            }
+            below = (0..width).map(|number| named(level, number)).collect();
+        }
+        while rules.len() + 2 <= self.rules
+            && let Some((head, body)) = attackable.choose(rng).cloned()
+        {
+            let condition = basic(rules.len());
+            let defeater = (head.complement(), [body, vec![condition.head().clone()]].concat());
+            rules.extend([condition, Rule::defeasible(defeater.0.clone(), defeater.1.clone())]);
+            attackable.push(defeater);
+        }
+        (rules, below)
     }
 }

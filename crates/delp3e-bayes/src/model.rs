@@ -116,11 +116,44 @@ impl Model {
         match method {
             Method::Compile => match registered.compile(&observed, context)? {
                 Some(masses) => registered.exactly(&masses, &observed, context),
-                None => registered.visit(&observed, true, context),
+                None => self.one_by_one(queries, &observed, context),
             },
             Method::Enumerate => registered.visit(&observed, false, context),
             Method::Sample { draws, seed } => registered.sample(&observed, draws, seed, context),
         }
+    }
+
+    /// One hard query must not cost the others their exact answers. They share the budget.
+    fn one_by_one(
+        &self,
+        queries: &[Literal],
+        observed: &Observed,
+        context: &Context,
+    ) -> Result<Vec<Interval>, Error> {
+        let steps = context.step_limit().unwrap_or(DEFAULT_STEPS) / queries.len().max(1) as u64;
+        let mut exact = vec![None; queries.len()];
+        for at in (0..queries.len()).filter(|_| queries.len() > 1) {
+            let share = context.share(1.0 / (queries.len() - at) as f64).with_step_limit(steps);
+            let alone = self.uncompiled(&queries[at..=at], &share).and_then(|mut alone| {
+                alone
+                    .compile(observed, &share)?
+                    .map(|masses| alone.exactly(&masses, observed, context))
+                    .transpose()
+            });
+            exact[at] = match alone {
+                Err(Error::OverBudget(_)) => None,
+                alone => alone?.map(|intervals| intervals[0]),
+            };
+        }
+        let hard: Vec<Literal> = queries
+            .iter()
+            .zip(&exact)
+            .filter(|(_, found)| found.is_none())
+            .map(|(query, _)| query.clone())
+            .collect();
+        let mut wider =
+            self.uncompiled(&hard, context)?.visit(observed, true, context)?.into_iter();
+        Ok(exact.into_iter().filter_map(|found| found.or_else(|| wider.next())).collect())
     }
 
     /// Compiles some ground queries.

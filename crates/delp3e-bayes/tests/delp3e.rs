@@ -152,13 +152,15 @@ fn the_papers_example() {
 
 #[test]
 fn partial_worlds_close_in_on_the_exact_interval() {
-    let (model, queries) = Generator::new(30, 0.9).generate(3).unwrap();
+    let mut generator = Generator::new(30, 0.9);
+    generator.is_dense = true;
+    let (model, queries) = generator.generate(3).unwrap();
     let with = |context: &Context| {
         model.intervals(&queries, &Evidence::default(), Method::Compile, context).unwrap()
     };
     let (exact, rough) =
         (with(&Context::default()), with(&Context::default().with_step_limit(150_000)));
-    assert!(exact[0].is_exact() && !rough[0].is_exact());
+    assert!(exact.iter().all(|one| one.is_exact()) && !rough.iter().all(|one| one.is_exact()));
     for (rough, exact) in rough.into_iter().zip(exact) {
         assert!(
             rough.lower() <= exact.lower() + 1e-12

@@ -88,12 +88,12 @@ impl Pairing {
             )));
         }
         let mut pooled = vec![0.0; probabilities.len() / members];
-        let (mut rows, mut scales) = (Vec::new(), Vec::new());
+        let (mut rows, mut scratch) = (Vec::new(), gram::Scratch::default());
         let incidents = probabilities.chunks_exact(stride).zip(pooled.chunks_exact_mut(width));
         for (index, (incident, pooled)) in incidents.enumerate() {
             rows.clear();
             rows.extend(incident.chunks_exact(width));
-            if self.is_plain(members) && gram::pair(&rows, &mut scales, pooled) {
+            if self.is_plain(members) && gram::pair(&rows, &mut scratch, pooled) {
                 continue;
             }
             let opinions = rows.iter().map(|row| Opinion::from_weights(candidates, *row));
@@ -161,7 +161,7 @@ impl Pool for Pairing {
         if self.is_plain(votes.len()) && votes.iter().all(|vote| vote.weight == votes[0].weight) {
             let rows: Vec<&[f64]> = votes.iter().map(|vote| vote.opinion.probabilities()).collect();
             let mut pooled = vec![0.0; votes.candidates().len()];
-            if gram::pair(&rows, &mut Vec::new(), &mut pooled) && is_safe(&pooled) {
+            if gram::pair(&rows, &mut gram::Scratch::default(), &mut pooled) && is_safe(&pooled) {
                 return Opinion::from_weights(votes.candidates(), pooled);
             }
         }
