@@ -13,7 +13,7 @@ use crate::tables::{EntryRow, LinkRow, Status, Tables};
 use crate::{Error, Kind, Relation, Release, Source};
 
 /// Ten times the size of Enterprise ATT&CK.
-const MAX_MIB: u64 = 512;
+pub(crate) const MAX_MIB: u64 = 512;
 
 #[derive(Deserialize)]
 struct Bundle<'a> {

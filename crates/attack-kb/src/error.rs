@@ -22,6 +22,9 @@ pub enum Error {
     /// The table is not the CWE list.
     #[error("not the CWE list as CSV: {0}")]
     NotCwe(String),
+    /// A bundle could not be fetched, or would be a step back.
+    #[error("{0}")]
+    Download(String),
     /// A stored base refers to something that it does not hold.
     #[error("the stored knowledge base is damaged")]
     Damaged,

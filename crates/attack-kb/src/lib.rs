@@ -4,6 +4,8 @@ mod base;
 mod bundle;
 #[cfg(feature = "capec")]
 mod capec;
+#[cfg(feature = "download")]
+mod download;
 mod entry;
 mod error;
 mod ids;

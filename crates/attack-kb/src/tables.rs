@@ -70,6 +70,15 @@ pub struct Release {
     pub abridged: bool,
 }
 
+impl Release {
+    /// `enterprise`, `mobile` or `ics`, if its name says.
+    pub fn domain(&self) -> Option<&'static str> {
+        ["enterprise", "mobile", "ics"]
+            .into_iter()
+            .find(|domain| self.name.to_lowercase().starts_with(domain))
+    }
+}
+
 impl fmt::Display for Release {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.version {

@@ -4,7 +4,8 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use attrib::formats::{Part, Parts};
+use attrib::formats::{Format, Part, Parts, Record, Rendered, Writer};
+use attrib::kb::KnowledgeBase;
 use rayon::prelude::*;
 
 use crate::console::Console;
@@ -17,19 +18,19 @@ const CHUNK: (usize, usize) = (2048, 8 << 20);
 /// What a job makes of one record.
 pub(crate) struct Done {
     pub(crate) line: Option<usize>,
-    pub(crate) text: String,
+    pub(crate) part: Rendered,
     pub(crate) notes: Vec<String>,
 }
 
-/// Writes each result to `output`, with `separator` between two.
+/// Writes each result to `output`, in the frame of `format`.
 pub(crate) fn run(
     files: &[PathBuf],
-    mut output: Output,
-    separator: &str,
+    output: Output,
+    format: Format,
     console: &Console,
-    job: impl Fn(&Part) -> Vec<Result<Done>> + Sync,
+    job: impl Fn(&Part, &str) -> Vec<Result<Done>> + Sync,
 ) -> Result<()> {
-    let mut written = 0;
+    let (mut output, mut written) = (Writer::new(format, output), 0);
     for path in files {
         let name = input::name(path);
         let mut parts = match input::open(path) {
@@ -50,7 +51,10 @@ pub(crate) fn run(
                 chunk.push(part);
             }
             let work = |part: Result<Part, _>| {
-                part.map_or_else(|error| vec![Err(anyhow::Error::new(error))], |part| job(&part))
+                part.map_or_else(
+                    |error| vec![Err(anyhow::Error::new(error))],
+                    |part| job(&part, &name),
+                )
             };
             // Starting threads costs more than one incident does.
             let results: Vec<_> = match chunk.len() {
@@ -60,15 +64,14 @@ pub(crate) fn run(
             };
             for result in results.into_iter().flatten() {
                 match result {
-                    Ok(Done { line, text, notes }) => {
+                    Ok(Done { line, part, notes }) => {
                         if !notes.is_empty() {
                             output.flush()?;
                         }
                         notes.iter().for_each(|note| {
                             console.note(&format!("{}: {note}", input::place(&name, line)))
                         });
-                        output.write(if written == 0 { "" } else { separator })?;
-                        output.write(&text)?;
+                        output.write(part)?;
                         written += 1;
                     }
                     Err(error) => {
@@ -85,5 +88,66 @@ pub(crate) fn run(
         }
     }
     // A run that got nothing done must not replace an earlier result with an empty file.
-    if written == 0 && console.has_errors() { Ok(()) } else { output.finish() }
+    if written == 0 && console.has_errors() { Ok(()) } else { output.finish()?.finish() }
+}
+
+/// Every incident of every file as one. A broken record is an error, since a part would be missing.
+fn merged(files: &[PathBuf], base: &KnowledgeBase) -> Result<Record> {
+    let mut fault = None;
+    let records = files.iter().flat_map(|path| {
+        let named = move |error| anyhow::Error::new(error).context(input::name(path));
+        let (source, unopened) = input::open(path)
+            .map_or_else(|error| (None, Some(Err(error))), |source| (Some(source), None));
+        source
+            .into_iter()
+            .flat_map(|source| attrib::formats::read(base, source))
+            .map(move |record| record.map_err(named))
+            .chain(unopened)
+    });
+    let record = Record::merged(
+        base,
+        records.map_while(|record| record.map_err(|error| fault = Some(error)).ok()),
+    );
+    fault.map_or(Ok(record), Err)
+}
+
+/// The incidents that `rank` and `read` work on.
+#[derive(clap::Args)]
+pub(crate) struct Incidents {
+    /// Incidents, in any format that we read; `-` is standard input
+    #[arg(value_name = "FILE", required = true)]
+    files: Vec<PathBuf>,
+    /// Take everything in all the files as one incident
+    #[arg(long)]
+    merge: bool,
+}
+
+impl Incidents {
+    pub(crate) fn run(
+        &self,
+        base: &KnowledgeBase,
+        output: Output,
+        format: Format,
+        console: &Console,
+        job: impl Fn(Record) -> Result<Done> + Sync,
+    ) -> Result<()> {
+        if self.merge {
+            let (done, mut writer) =
+                (job(merged(&self.files, base)?)?, Writer::new(format, output));
+            done.notes.iter().for_each(|note| console.note(note));
+            writer.write(done.part)?;
+            return writer.finish()?.finish();
+        }
+        run(&self.files, output, format, console, |part, name| {
+            // Among several files, one that names no incident lends its own name.
+            let named = |record: Record| {
+                if self.files.len() > 1 && record.line().is_none() {
+                    record.or_id(name)
+                } else {
+                    record
+                }
+            };
+            part.records(base).into_iter().map(|record| job(named(record?))).collect()
+        })
+    }
 }

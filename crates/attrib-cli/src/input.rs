@@ -17,6 +17,11 @@ pub(crate) fn was_opened(canonical: &Path) -> bool {
     OPENED.lock().unwrap_or_else(PoisonError::into_inner).iter().any(|path| path == canonical)
 }
 
+/// For the one command whose job is to replace what it has read.
+pub(crate) fn forget_opened() {
+    OPENED.lock().unwrap_or_else(PoisonError::into_inner).clear();
+}
+
 /// A file's name, with a line if there is one.
 pub(crate) fn place(name: &str, line: Option<usize>) -> String {
     line.map_or_else(|| name.to_owned(), |line| format!("{name}: line {line}"))

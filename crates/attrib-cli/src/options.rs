@@ -14,7 +14,7 @@ use crate::output::Output;
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Global {
-    /// How to write results: for people, or as one JSON object a line
+    /// How to write results. Every command has text and json; `rank` has them all
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub(crate) format: Format,
     /// Write results to this file, whole or not at all
@@ -30,12 +30,31 @@ pub(crate) enum Format {
     #[default]
     Text,
     Json,
+    Csv,
+    #[value(alias = "md")]
+    Markdown,
+    #[value(alias = "navigator")]
+    Layer,
+    Stix,
+    Html,
+}
+
+/// Where `kb update` keeps its bundle.
+pub(crate) fn updated_bundle() -> Option<PathBuf> {
+    use etcetera::BaseStrategy;
+    let usual = || Some(etcetera::choose_base_strategy().ok()?.data_dir().join("attributor"));
+    Some(std::env::var_os("ATTRIBUTOR_DATA").map(PathBuf::from).or_else(usual)?.join("attack.json"))
 }
 
 impl Global {
+    /// The bundle in use, if it is not the embedded base.
+    pub(crate) fn bundle(&self) -> Option<PathBuf> {
+        self.attack.clone().or_else(|| updated_bundle().filter(|path| path.is_file()))
+    }
+
     pub(crate) fn base(&self) -> Result<KnowledgeBase> {
-        let Some(path) = &self.attack else { return Ok(KnowledgeBase::embedded()) };
-        KnowledgeBase::from_bundle(&input::bytes(path)?).with_context(|| input::name(path))
+        let Some(path) = self.bundle() else { return Ok(KnowledgeBase::embedded()) };
+        KnowledgeBase::from_bundle(&input::bytes(&path)?).with_context(|| input::name(&path))
     }
 
     /// A model file, which brings its own base.
@@ -113,6 +132,9 @@ pub(crate) struct Labels {
     /// Incidents, each with its `actor`
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
+    /// The label of every incident, for files that cannot hold one
+    #[arg(long, value_name = "NAME", requires = "files")]
+    actor: Option<String>,
     /// Declare a private group, which labels may then name
     #[arg(long, value_name = "NAME")]
     new_group: Vec<String>,
@@ -142,6 +164,9 @@ impl Labels {
         for path in &self.files {
             let name = input::name(path);
             for record in attrib::formats::read(base, input::open(path)?) {
+                let record = record.map(|record| {
+                    self.actor.iter().fold(record, |record, actor| record.with_actor(actor))
+                });
                 match record
                     .map(|record| (input::place(&name, record.line()), builder.add(&record)))
                 {

@@ -53,20 +53,7 @@ impl Output {
     }
 
     pub(crate) fn write(&mut self, text: &str) -> Result<()> {
-        match self {
-            Self::Stream { stream, .. } => Ok(stream.write_all(text.as_bytes())?),
-            Self::Draft { draft, target } => draft
-                .write_all(text.as_bytes())
-                .with_context(|| format!("cannot write {}", target.display())),
-        }
-    }
-
-    /// Shows what a stream has been given so far.
-    pub(crate) fn flush(&mut self) -> Result<()> {
-        if let Self::Stream { stream, .. } = self {
-            stream.flush()?;
-        }
-        Ok(())
+        Ok(self.write_all(text.as_bytes())?)
     }
 
     /// Without this call, a file is left as it was.
@@ -85,11 +72,30 @@ impl Output {
         replace().with_context(|| format!("cannot write {}", target.display()))
     }
 
-    /// Writes all of `text` and finishes.
-    pub(crate) fn put(path: Option<&Path>, text: &str) -> Result<()> {
+    /// Writes all of `bytes` and finishes.
+    pub(crate) fn put(path: Option<&Path>, bytes: impl AsRef<[u8]>) -> Result<()> {
         let mut output = Self::new(path)?;
-        output.write(text)?;
+        output.write_all(bytes.as_ref())?;
         output.finish()
+    }
+}
+
+impl Write for Output {
+    fn write(&mut self, bytes: &[u8]) -> std::io::Result<usize> {
+        match self {
+            Self::Stream { stream, .. } => stream.write(bytes),
+            Self::Draft { draft, target } => draft.write(bytes).map_err(|error| {
+                std::io::Error::new(
+                    error.kind(),
+                    format!("cannot write {}: {error}", target.display()),
+                )
+            }),
+        }
+    }
+
+    /// Shows what a stream has been given so far.
+    fn flush(&mut self) -> std::io::Result<()> {
+        if let Self::Stream { stream, .. } = self { stream.flush() } else { Ok(()) }
     }
 }
 

@@ -90,7 +90,12 @@ pub enum Reason {
         /// The dialectical tree.
         tree: ArgumentTree,
     },
-    /// Anything else, in words.
+    /// An adapter changed the opinion, as by smoothing it.
+    Adapted {
+        /// How.
+        text: String,
+    },
+    /// Anything else that a reader should know, in words.
     Note {
         /// The words.
         text: String,

@@ -1,7 +1,9 @@
-use attack_kb::{Kind, KnowledgeBase};
+use attack_kb::KnowledgeBase;
 use attrib_core::{Incident, Indicator, kind};
 use serde::ser::SerializeMap;
 use serde::{Serialize, Serializer};
+
+use crate::draft::Draft;
 
 /// The keys of the incident form that hold one kind each.
 pub(crate) const LISTS: [(&str, &str); 4] = [
@@ -11,57 +13,48 @@ pub(crate) const LISTS: [(&str, &str); 4] = [
     ("countries", kind::COUNTRY),
 ];
 
-const MARKINGS: [&str; 6] = ["clear", "white", "green", "amber", "amber+strict", "red"];
-
 /// An incident in a knowledge base's terms, with what its file said around it.
 ///
 /// It serialises as the JSON incident form, which reads back unchanged.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Record {
-    given: Incident,
-    incident: Incident,
-    actor: Option<String>,
-    tlp: Option<String>,
-    notes: Vec<String>,
-    line: Option<usize>,
-}
-
-/// What a reader found, before any name is looked up.
-#[derive(Default)]
-pub(crate) struct Draft {
+    pub(crate) given: Incident,
     pub(crate) incident: Incident,
     pub(crate) actor: Option<String>,
     pub(crate) tlp: Option<String>,
     pub(crate) notes: Vec<String>,
-}
-
-impl Draft {
-    pub(crate) fn resolve(self, base: &KnowledgeBase, line: Option<usize>) -> Record {
-        let Self { incident: given, actor, tlp, mut notes } = self;
-        let (incident, changes) = base.resolve(&given);
-        notes.extend(changes);
-        if let Some(tlp) = tlp
-            .as_ref()
-            .filter(|tlp| !MARKINGS.contains(&tlp.to_lowercase().trim_start_matches("tlp:")))
-        {
-            notes.push(format!(
-                "{} is no TLP marking; it is passed on as it is",
-                attack_kb::quoted(tlp)
-            ));
-        }
-        let mut seen = std::collections::BTreeSet::new();
-        notes.retain(|note| seen.insert(note.clone()));
-        let actor = actor.map(|name| {
-            base.lookup(&name, &[Kind::Group]).entry().map_or(name, |g| g.id().to_owned())
-        });
-        Record { given, incident, actor, tlp, notes, line }
-    }
+    pub(crate) line: Option<usize>,
 }
 
 impl Record {
     /// [Resolves](KnowledgeBase::resolve) an incident that was built in code.
     pub fn new(base: &KnowledgeBase, incident: &Incident) -> Self {
-        Draft { incident: incident.clone(), ..Draft::default() }.resolve(base, None)
+        Draft::from(incident).resolve(base, None)
+    }
+
+    /// Several records as one incident, without an order. It has the first id, the latest year and
+    /// the strictest marking, and a label only if they agree on it.
+    pub fn merged(base: &KnowledgeBase, records: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Draft::default();
+        for Self { given, actor, tlp, notes, .. } in records {
+            all.absorb(Draft { labels: Vec::from_iter(actor), tlp, notes, ..Draft::from(&given) });
+        }
+        all.resolve(base, None)
+    }
+
+    /// Gives it an id, if it has none.
+    #[must_use]
+    pub fn or_id(self, id: &str) -> Self {
+        if self.given.id().is_some() {
+            return self;
+        }
+        Self { given: self.given.with_id(id), incident: self.incident.with_id(id), ..self }
+    }
+
+    /// Labels it, in place of what its file said.
+    #[must_use]
+    pub fn with_actor(self, actor: &str) -> Self {
+        Self { actor: Some(actor.to_owned()), ..self }
     }
 
     /// The evidence, with ids as the knowledge base knows them.

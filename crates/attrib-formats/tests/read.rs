@@ -125,8 +125,7 @@ fn a_list_loses_nothing_in_silence() {
         assert!(note.map_or(notes.is_empty(), |note| notes.contains(note)), "{text}: {notes}");
     }
     assert!(
-        outline("# export\n{\"techniques\": [\"T1005\"]}")[0]
-            .starts_with("line 2: JSON starts here")
+        outline("# export\n{\"techniques\": [\"T1005\"]}")[0].starts_with("line 2: this is JSON")
     );
 }
 

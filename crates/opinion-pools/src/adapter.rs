@@ -159,7 +159,7 @@ impl Attributor for Adapted {
             Change::Smooth(epsilon) => format!("smoothed with ε = {epsilon:.3}"),
             Change::Align(wanted) => format!("aligned to {} candidates", wanted.len()),
         };
-        Ok(inner.with_opinion(Some(opinion)).with_reasons([Reason::Note { text }]))
+        Ok(inner.with_opinion(Some(opinion)).with_reasons([Reason::Adapted { text }]))
     }
 
     fn attribute_batch(

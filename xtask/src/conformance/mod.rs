@@ -1,8 +1,10 @@
 //! Runs the `attributor` command on public data and on cases with known answers.
 
 mod attribution;
+mod files;
 mod reasoning;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -19,6 +21,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("delp3e", reasoning::delp3e),
     ("bif", reasoning::bif),
     ("inca", reasoning::inca),
+    ("files", files::read),
 ];
 
 struct Run {
@@ -49,6 +52,8 @@ pub(crate) fn run(folder: &Path, only: Option<&str>) -> Result<()> {
     ensure!(run.failed == 0 && run.passed > 0, "the conformance run failed");
     Ok(())
 }
+
+type Row = BTreeMap<String, String>;
 
 impl Run {
     /// Runs the command in the data's folder, and returns its JSON results.
@@ -101,4 +106,22 @@ impl Run {
         println!("  {what}: {value:.3} (wanted: {range:?})");
         self.check(range.contains(&value), what);
     }
+}
+
+/// The rows of a folder's `expected.tsv`, grouped by the values of some columns.
+fn cases(run: &Run, folder: &str, by: &[&str]) -> Result<BTreeMap<Vec<String>, Vec<Row>>> {
+    let text = run.text(&format!("{folder}/expected.tsv"))?;
+    let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
+    let header: Vec<String> = lines.next().context("no header")?.collect();
+    let mut groups: BTreeMap<Vec<String>, Vec<Row>> = BTreeMap::new();
+    for row in lines.map(|cells| header.iter().cloned().zip(cells).collect::<Row>()) {
+        ensure!(row.len() == header.len(), "{folder}: a row is short");
+        let key = by
+            .iter()
+            .map(|column| row.get(*column).cloned().context("a column is missing"))
+            .collect::<Result<_>>()?;
+        groups.entry(key).or_default().push(row);
+    }
+    ensure!(!groups.is_empty(), "{folder} has no cases");
+    Ok(groups)
 }

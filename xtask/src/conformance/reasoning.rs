@@ -1,30 +1,8 @@
 //! The reasoners, on programs with known answers.
 
-use std::collections::BTreeMap;
+use anyhow::{Result, ensure};
 
-use anyhow::{Context, Result, ensure};
-
-use super::Run;
-
-type Row = BTreeMap<String, String>;
-
-/// The rows of a folder's `expected.tsv`, grouped by the values of some columns.
-fn cases(run: &Run, folder: &str, by: &[&str]) -> Result<BTreeMap<Vec<String>, Vec<Row>>> {
-    let text = run.text(&format!("{folder}/expected.tsv"))?;
-    let mut lines = text.lines().map(|line| line.split('\t').map(String::from));
-    let header: Vec<String> = lines.next().context("no header")?.collect();
-    let mut groups: BTreeMap<Vec<String>, Vec<Row>> = BTreeMap::new();
-    for row in lines.map(|cells| header.iter().cloned().zip(cells).collect::<Row>()) {
-        ensure!(row.len() == header.len(), "{folder}: a row is short");
-        let key = by
-            .iter()
-            .map(|column| row.get(*column).cloned().context("a column is missing"))
-            .collect::<Result<_>>()?;
-        groups.entry(key).or_default().push(row);
-    }
-    ensure!(!groups.is_empty(), "{folder} has no cases");
-    Ok(groups)
-}
+use super::{Row, Run, cases};
 
 /// Asks all the rows' queries in one command, and checks each result.
 fn ask(

@@ -73,7 +73,7 @@ impl Delp {
             let width = width(&texts);
             let line = |(query, answer)| match format {
                 Format::Json => json_line(&json!({"query": query, "answer": answer})),
-                Format::Text => Ok(block(&format!("{query:width$}  {answer}"), "")),
+                _ => Ok(block(&format!("{query:width$}  {answer}"), "")),
             };
             return texts
                 .iter()

@@ -93,11 +93,10 @@ impl Evaluate {
             put_all(folder, &plots)?;
         }
         let mut output = global.output()?;
-        match global.format {
-            Format::Text => output.write(&attrib::eval::table(&all))?,
-            Format::Json => {
-                all.iter().try_for_each(|metrics| output.write(&json_line(metrics)?))?
-            }
+        if global.format == Format::Json {
+            all.iter().try_for_each(|metrics| output.write(&json_line(metrics)?))?;
+        } else {
+            output.write(&attrib::eval::table(&all))?;
         }
         output.finish()
     }

@@ -128,7 +128,10 @@ fn show_sampling(settings: &[Sampling], common: &Common, global: &Global) -> Res
             output.write(&json_line(setting)?)?;
             continue;
         }
-        output.write(&format!("{} variables, α {}\n", setting.variables, setting.alpha))?;
+        output.write(&format!(
+            "{} variables, α {}: {} queries, and {} without an exact answer\n",
+            setting.variables, setting.alpha, setting.scored, setting.inexact
+        ))?;
         let sampled = setting
             .sampled
             .iter()

@@ -2,6 +2,7 @@
 
 mod delp;
 mod delp3e;
+mod estimate;
 mod evaluate;
 mod experiment;
 mod inca;
@@ -13,8 +14,11 @@ mod read;
 mod threat;
 mod train;
 
+use clap::CommandFactory;
+use clap::error::ErrorKind;
+
 use crate::console::Console;
-use crate::options::Global;
+use crate::options::{Format, Global};
 
 #[derive(clap::Subcommand)]
 pub(crate) enum Command {
@@ -34,6 +38,8 @@ pub(crate) enum Command {
     Delp3e(delp3e::Delp3e),
     /// Ask a program whose clauses depend on events with ranges of probability
     Inca(inca::Inca),
+    /// Estimate such ranges from a table of past cases
+    Estimate(estimate::Estimate),
     /// Ask a Bayesian network for posteriors or its most probable scenarios
     Network(network::Network),
     /// Ask which techniques and software threaten us, on all of ATT&CK
@@ -44,11 +50,38 @@ pub(crate) enum Command {
     /// The knowledge base
     #[command(subcommand)]
     Kb(kb::Kb),
+    /// Write a shell's completion script
+    #[command(
+        after_help = "Example:\n  attributor completions bash > ~/.local/share/bash-completion/completions/attributor"
+    )]
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
 }
 
 impl Command {
     pub(crate) fn run(self, global: &Global, console: &Console) -> anyhow::Result<()> {
+        if !matches!((&self, global.format), (Self::Rank(_), _) | (_, Format::Text | Format::Json))
+        {
+            clap::Error::raw(
+                ErrorKind::InvalidValue,
+                "this command writes only `--format text` or `json`\n",
+            )
+            .exit();
+        }
         match self {
+            Self::Completions { shell } => {
+                let mut script = Vec::new();
+                clap_complete::generate(
+                    shell,
+                    &mut crate::Cli::command(),
+                    "attributor",
+                    &mut script,
+                );
+                crate::output::Output::put(global.output.as_deref(), script)
+            }
+            Self::Estimate(command) => command.run(global),
             Self::Rank(command) => command.run(global, console),
             Self::Read(command) => command.run(global, console),
             Self::Pool(command) => command.run(global, console),
@@ -60,7 +93,7 @@ impl Command {
             Self::Network(command) => command.run(global),
             Self::Threat(command) => command.run(global, console),
             Self::Experiment(command) => command.run(global, console),
-            Self::Kb(command) => command.run(global),
+            Self::Kb(command) => command.run(global, console),
         }
     }
 }

@@ -2,7 +2,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
-use attrib::formats::{Likelihood, Missing, OpinionRecord, percent, plain_text};
+use attrib::formats::{self, Likelihood, Missing, OpinionRecord, Rendered, percent, plain_text};
 use attrib::pools::{self, Vote, Votes};
 use attrib::{Reason, Registry};
 use serde::Serialize;
@@ -82,8 +82,12 @@ impl Pool {
             let line = record.line;
             self.pool(&pool, record, global.format).with_context(|| format!("line {line}"))
         };
-        let separator = if global.format == Format::Text { "\n" } else { "" };
-        batch::run(&self.files, global.output()?, separator, console, |part| {
+        let frame = if global.format == Format::Text {
+            formats::Format::Text
+        } else {
+            formats::Format::Json
+        };
+        batch::run(&self.files, global.output()?, frame, console, |part, _| {
             vec![part.opinions(missing).map_err(Into::into).and_then(job)]
         })
     }
@@ -119,7 +123,11 @@ impl Pool {
             if self.explain {
                 result["reasons"] = json!(reasons);
             }
-            return Ok(Done { line: Some(line), text: json_line(&result)?, notes: Vec::new() });
+            return Ok(Done {
+                line: Some(line),
+                part: Rendered::of_text(json_line(&result)?),
+                notes: Vec::new(),
+            });
         }
         let width = ranking.iter().map(|(id, _)| id.chars().count()).max().unwrap_or(0);
         let rows = ranking
@@ -129,7 +137,9 @@ impl Pool {
         let lines = [title].into_iter().chain(rows).chain(reasons.iter().filter_map(describe));
         Ok(Done {
             line: Some(line),
-            text: lines.map(|line| plain_text(&line).into_owned() + "\n").collect(),
+            part: Rendered::of_text(
+                lines.map(|line| plain_text(&line).into_owned() + "\n").collect(),
+            ),
             notes,
         })
     }

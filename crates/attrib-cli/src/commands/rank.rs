@@ -1,23 +1,22 @@
 use std::path::PathBuf;
 
 use anyhow::{Context as _, Result};
-use attrib::formats::{Detail, Record};
+use attrib::formats::{self, Detail};
 use attrib::{Context, Corpus};
 
-use crate::batch::{self, Done};
+use crate::batch::{Done, Incidents};
 use crate::console::Console;
 use crate::options::{Choice, Format, Global};
-use crate::output::json_line;
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   attributor rank incident.json
   echo 'T1566.002, T1059.001, WellMess' | attributor rank - --explain
+  attributor rank alerts.json layer.json notes.md --merge --format html --output report.html
   attributor rank incidents.jsonl --format json --top 3 --output ranked.jsonl")]
 pub(crate) struct Rank {
-    /// Incidents; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    incidents: Incidents,
     /// How many groups to list; 0 lists all
     #[arg(long, value_name = "N", default_value_t = 10)]
     top: usize,
@@ -42,31 +41,29 @@ impl Rank {
             )?,
         };
         let output = global.output()?;
-        let (is_text, colour) = (global.format == Format::Text, output.has_colour());
-        let detail = match (self.explain, is_text) {
-            (true, _) => Detail::Full,
-            (false, true) => Detail::Reasons,
-            (false, false) => Detail::Ranking,
+        let format = match global.format {
+            Format::Text if output.has_colour() => formats::Format::ColouredText,
+            Format::Text => formats::Format::Text,
+            Format::Json => formats::Format::Json,
+            Format::Csv => formats::Format::Csv,
+            Format::Markdown => formats::Format::Markdown,
+            Format::Layer => formats::Format::Layer,
+            Format::Stix => formats::Format::Stix,
+            Format::Html => formats::Format::Html,
         };
-        let rank = |record: Record| {
+        let detail = if self.explain { Detail::Full } else { format.detail() };
+        self.incidents.run(model.base(), output, format, console, |record| {
             let line = record.line();
             let assessment = model.assess_record(record, detail, &Context::default());
-            let assessment = assessment
-                .with_context(|| {
-                    line.map_or("cannot be ranked".to_owned(), |line| format!("line {line}"))
-                })?
-                .with_top(self.top);
-            Ok(match global.format {
-                Format::Json => Done { line, text: json_line(&assessment)?, notes: Vec::new() },
-                Format::Text => {
-                    let text =
-                        if colour { format!("{assessment:#}") } else { assessment.to_string() };
-                    Done { line, text, notes: assessment.notes().map(String::from).collect() }
-                }
-            })
-        };
-        batch::run(&self.files, output, if is_text { "\n\n" } else { "" }, console, |part| {
-            part.records(model.base()).into_iter().map(|record| rank(record?)).collect()
+            let place =
+                || line.map_or("cannot be ranked".to_owned(), |line| format!("line {line}"));
+            let assessment = assessment.with_context(place)?.with_top(self.top);
+            let notes = assessment
+                .notes()
+                .filter(|_| global.format != Format::Json)
+                .map(String::from)
+                .collect();
+            Ok(Done { line, part: format.render(&assessment)?, notes })
         })
     }
 }

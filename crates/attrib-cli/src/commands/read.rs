@@ -1,11 +1,11 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use attrib::formats::{Record, plain_text};
+use attrib::formats::{self, Record, Rendered, plain_text};
 use attrib::kb::KnowledgeBase;
 use attrib::{Indicator, Value};
 
-use crate::batch::{self, Done};
+use crate::batch::{Done, Incidents};
 use crate::console::Console;
 use crate::options::{Format, Global};
 use crate::output::json_line;
@@ -15,9 +15,8 @@ use crate::output::json_line;
   attributor read notes.txt
   attributor read notes.txt --format json --output incident.json")]
 pub(crate) struct Read {
-    /// Incidents; `-` is standard input
-    #[arg(value_name = "FILE", required = true)]
-    files: Vec<PathBuf>,
+    #[command(flatten)]
+    incidents: Incidents,
     /// Read against the base of this model file, with its private groups and malware
     #[arg(long, value_name = "FILE")]
     model: Option<PathBuf>,
@@ -29,16 +28,15 @@ impl Read {
             Some(path) => global.stored_model(path)?.base().clone(),
             None => global.base()?,
         };
-        let show = |record: Record| {
-            let (text, notes) = match global.format {
-                Format::Json => (json_line(&record)?, Vec::new()),
-                Format::Text => (describe(&base, &record), record.notes().to_vec()),
+        let is_json = global.format == Format::Json;
+        let frame = if is_json { formats::Format::Json } else { formats::Format::Text };
+        self.incidents.run(&base, global.output()?, frame, console, |record| {
+            let (text, notes) = if is_json {
+                (json_line(&record)?, Vec::new())
+            } else {
+                (describe(&base, &record), record.notes().to_vec())
             };
-            Ok(Done { line: record.line(), text, notes })
-        };
-        let separator = if global.format == Format::Text { "\n" } else { "" };
-        batch::run(&self.files, global.output()?, separator, console, |part| {
-            part.records(&base).into_iter().map(|record| show(record?)).collect()
+            Ok(Done { line: record.line(), part: Rendered::of_text(text), notes })
         })
     }
 }

@@ -1,31 +1,29 @@
 //! Our own JSON form of an incident.
 
 use attack_kb::quoted;
-use attrib_core::{Incident, Indicator};
+use attrib_core::Indicator;
 
-use super::json::{Fault, Field, entries};
-use crate::record::{Draft, LISTS};
+use super::json::{Entries, Fault, Field, entries};
+use crate::draft::{Draft, YEARS};
+use crate::record::LISTS;
+use crate::source::unreadable;
 
-const YEARS: std::ops::RangeInclusive<i32> = 1970..=2200;
-
-pub(super) fn parse(json: &str) -> Result<Draft, Fault> {
-    let (mut draft, mut indicators) = (Draft::default(), Vec::new());
-    let mut incident = Incident::default();
-    for (key, value) in &entries(json)? {
+pub(super) fn parse(entries: &Entries<'_>) -> Result<Draft, Fault> {
+    let (mut draft, mut strangers) = (Draft::default(), Vec::new());
+    for (key, value) in entries {
         let field = Field { key, value };
         let text = || {
             Ok::<_, Fault>(Some(field.text()?.trim().to_owned()).filter(|text| !text.is_empty()))
         };
         match key.trim().to_lowercase().as_str() {
             _ if field.is_null() => {}
-            "id" => incident = incident.with_id(&field.text()?),
+            "id" => draft.id = Some(field.text()?.into_owned()),
             "year" => {
                 let year = field.parse("a year").ok().filter(|year| YEARS.contains(year));
-                incident =
-                    incident.with_year(year.ok_or_else(|| field.wrong("a year, such as 2026"))?);
+                draft.year = Some(year.ok_or_else(|| field.wrong("a year, such as 2026"))?);
             }
-            "ordered" => incident = incident.with_order(field.parse("true or false")?),
-            "actor" => draft.actor = text()?,
+            "ordered" => draft.is_ordered = field.parse("true or false")?,
+            "actor" => draft.labels.extend(text()?),
             "tlp" => draft.tlp = text()?,
             "notes" => {
                 for note in field.items()? {
@@ -34,16 +32,25 @@ pub(super) fn parse(json: &str) -> Result<Draft, Fault> {
             }
             "indicators" => {
                 for item in field.items()? {
-                    indicators.push(detailed(item, None, &mut draft.notes)?);
+                    draft.indicators.push(detailed(item, None, &mut draft.notes)?);
                 }
             }
             other => match LISTS.iter().find(|(list, _)| *list == other) {
-                Some((_, kind)) => list(field, kind, &mut indicators, &mut draft.notes)?,
-                None => draft.notes.push(unrecognised(key)),
+                Some((_, kind)) => list(field, kind, &mut draft.indicators, &mut draft.notes)?,
+                None => strangers.push(&**key),
             },
         }
     }
-    Ok(Draft { incident: incident.with_indicators(indicators), ..draft })
+    // One strange key may be a slip. Nothing but several is another format.
+    if strangers.len() > 1 && strangers.len() == entries.len() {
+        return Err(unreadable(&format!(
+            "JSON of another form, with the keys {}",
+            quoted(&strangers.join(", "))
+        ))
+        .into());
+    }
+    draft.notes.extend(strangers.into_iter().map(unrecognised));
+    Ok(draft)
 }
 
 fn unrecognised(key: &str) -> String {

@@ -6,6 +6,7 @@ use std::fmt;
 use attack_kb::quoted;
 use serde::Deserialize;
 use serde::de::{Deserializer, MapAccess, Visitor};
+use serde_json::Value;
 use serde_json::value::RawValue;
 
 /// What is wrong with a part, and on which of its lines.
@@ -124,4 +125,83 @@ impl<'a> Field<'a> {
             .map(move |value| Self { value, ..self })
             .filter(|item| !item.is_null()))
     }
+}
+
+/// Which format a JSON object is in.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Shape {
+    Incident,
+    Layer,
+    Bundle,
+    StixObject,
+    /// Attack Flow's `.afb`.
+    Builder,
+    Misp,
+    /// One alert, or an API's page of them.
+    Alert,
+}
+
+impl Shape {
+    pub(super) fn of(entries: &Entries<'_>) -> Self {
+        let get = |key: &str| {
+            entries.iter().find(|(own, _)| own == key).map_or("", |(_, value)| value.get())
+        };
+        let (has, is_list) = (|key| !get(key).is_empty(), |key| get(key).starts_with('['));
+        let is_alerts = |(key, value): &(Cow<'_, str>, &RawValue)| match &**key {
+            "rule" | "threat" | "kibana" | "signal" | "properties" | "_source" | "hits" => {
+                value.get().starts_with(['{', '['])
+            }
+            "value" | "alerts" => value.get().starts_with('['),
+            "data" => value.get().contains("\"affected_items\""),
+            "@timestamp" | "mitreTechniques" | "additionalData" | "AdditionalData" => true,
+            key => ["kibana.", "threat.", "rule.", "@odata."]
+                .iter()
+                .any(|start| key.starts_with(start)),
+        };
+        if get("techniques").contains("\"techniqueID\"")
+            || (has("domain") && (has("versions") || has("version")))
+        {
+            Self::Layer
+        } else if has("techniques") || has("software") || has("opinions") {
+            Self::Incident
+        } else if is_list("objects") {
+            if has("schema") { Self::Builder } else { Self::Bundle }
+        } else if has("Event")
+            || has("response")
+            || (has("info") && (has("Tag") || has("Attribute")))
+        {
+            Self::Misp
+        } else if has("type")
+            && get("id").starts_with(&format!("{}--", get("type").trim_end_matches('"')))
+        {
+            Self::StixObject
+        } else if entries.iter().any(is_alerts) {
+            Self::Alert
+        } else {
+            Self::Incident
+        }
+    }
+
+    pub(super) fn of_text(json: &str) -> Self {
+        entries(json).map_or(Self::Incident, |entries| Self::of(&entries))
+    }
+}
+
+/// The items of a list, a lone value as a list of one, and nothing for null.
+pub(super) fn items(value: &Value) -> &[Value] {
+    match value {
+        Value::Array(items) => items,
+        Value::Null => &[],
+        lone => std::slice::from_ref(lone),
+    }
+}
+
+/// The strings among the [`items`].
+pub(super) fn strings(value: &Value) -> impl Iterator<Item = &str> {
+    items(value).iter().filter_map(Value::as_str)
+}
+
+/// A string, or else nothing.
+pub(super) fn string(value: &Value) -> &str {
+    value.as_str().unwrap_or_default().trim()
 }

@@ -1,17 +1,27 @@
 //! Readers. A source is first cut into [`Part`]s, which can then be parsed on any thread.
 
+mod alerts;
+mod flow;
+mod html;
 mod incident;
 mod json;
-mod list;
+mod layer;
+mod misp;
 mod opinions;
 mod parts;
+mod sheet;
+mod sigma;
+mod stix;
+mod text;
 
 use std::io::Read;
 
 use attack_kb::KnowledgeBase;
 
+use self::json::{Fault, Shape};
 pub use self::opinions::{Missing, OpinionRecord};
 pub use self::parts::Parts;
+use crate::draft::Draft;
 use crate::{Error, Record};
 
 /// Reads every incident of a source, whose format is recognised by its content. After a broken
@@ -24,35 +34,73 @@ pub fn read<'a>(
         .flat_map(|part| part.map_or_else(|error| vec![Err(error)], |part| part.records(base)))
 }
 
-/// A piece of a source that can be parsed by itself: one JSON value, or a whole document.
+/// A piece of a source that can be parsed by itself: one JSON value, one row, or a whole document.
 #[derive(Clone, Debug)]
 pub struct Part {
-    line: usize,
-    text: String,
-    is_json: bool,
+    /// `None` if it is the whole source.
+    line: Option<usize>,
+    content: Content,
+}
+
+#[derive(Clone, Debug)]
+enum Content {
+    Json(String),
+    Text(String),
+    Draft(Box<Draft>),
 }
 
 impl Part {
     /// The incidents in it.
     pub fn records(&self, base: &KnowledgeBase) -> Vec<Result<Record, Error>> {
-        let draft = if self.is_json {
-            incident::parse(&self.text)
-        } else {
-            Ok(list::parse(base, &self.text))
+        let drafts = match &self.content {
+            Content::Json(json) => of_json(base, json),
+            Content::Text(text) if sigma::is_rule(text) => {
+                sigma::parse(text).map(|draft| vec![draft])
+            }
+            Content::Text(text) if html::is_page(text) => {
+                Ok(vec![text::parse(base, &html::text(text))])
+            }
+            Content::Text(text) => Ok(vec![text::parse(base, text)]),
+            Content::Draft(draft) => Ok(vec![Draft::clone(draft)]),
         };
-        vec![
-            draft
-                .map(|draft| draft.resolve(base, self.is_json.then_some(self.line)))
-                .map_err(|fault| self.locate(fault)),
-        ]
+        match drafts {
+            Ok(drafts) => {
+                drafts.into_iter().map(|draft| Ok(draft.resolve(base, self.line))).collect()
+            }
+            Err(fault) => vec![Err(self.locate(fault))],
+        }
     }
 
-    /// Its size in bytes.
+    /// About how many bytes it takes.
     pub fn size(&self) -> usize {
-        self.text.len()
+        match &self.content {
+            Content::Json(text) | Content::Text(text) => text.len(),
+            Content::Draft(draft) => size_of_val(&draft.indicators[..]),
+        }
     }
 
-    fn locate(&self, fault: json::Fault) -> Error {
-        Error::Record { line: self.line + fault.line.saturating_sub(1), cause: fault.cause }
+    fn of_draft(line: Option<usize>, draft: Draft) -> Self {
+        Self { line, content: Content::Draft(draft.into()) }
     }
+
+    fn locate(&self, fault: Fault) -> Error {
+        Error::Record {
+            line: self.line.unwrap_or(1) + fault.line.saturating_sub(1),
+            cause: fault.cause,
+        }
+    }
+}
+
+fn of_json(base: &KnowledgeBase, json: &str) -> Result<Vec<Draft>, Fault> {
+    let entries = json::entries(json)?;
+    let whole = || serde_json::from_str::<serde_json::Value>(json);
+    Ok(match Shape::of(&entries) {
+        Shape::Incident => vec![incident::parse(&entries)?],
+        Shape::Layer => vec![layer::parse(base, &whole()?)?],
+        Shape::Bundle => stix::parse(base, json::items(&whole()?["objects"]))?,
+        Shape::StixObject => stix::parse(base, &[whole()?])?,
+        Shape::Builder => vec![flow::of_builder(&whole()?)],
+        Shape::Misp => misp::parse(&whole()?),
+        Shape::Alert => vec![alerts::parse(&whole()?)],
+    })
 }

@@ -5,8 +5,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use attack_kb::quoted;
 use attrib_core::{Candidates, Opinion};
 
-use super::Part;
 use super::json::{Fault, Field, entries};
+use super::{Content, Part};
 use crate::Error;
 
 /// How far from 1 an opinion may sum without a note.
@@ -46,12 +46,12 @@ impl Part {
     /// # Errors
     /// If it has another form, or an opinion is no distribution.
     pub fn opinions(&self, missing: Missing) -> Result<OpinionRecord, Error> {
-        if !self.is_json {
+        let (Content::Json(json), Some(line)) = (&self.content, self.line) else {
             return Err(Error::File(
                 r#"expected JSON, such as {"opinions": {"dns": {"A": 0.7, "B": 0.3}}}"#.to_owned(),
             ));
-        }
-        parse(&self.text, self.line, missing).map_err(|fault| self.locate(fault))
+        };
+        parse(json, line, missing).map_err(|fault| self.locate(fault))
     }
 }
 

@@ -9,6 +9,9 @@ use attrib_core::{
 use super::words::{Likelihood, percent, plain_text};
 use crate::Record;
 
+/// How many leaders every attributor gives reasons about.
+pub(super) const COMPARED: usize = 5;
+
 /// How much an [`Assessment`] works out.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
@@ -21,8 +24,8 @@ pub enum Detail {
     Full,
 }
 
-/// A record with what an attributor makes of it. It displays as a text report, in colour with `{:#}`,
-/// and serialises as the JSON result.
+/// A record with what an attributor makes of it. It displays as a text report, and serialises as the
+/// JSON result. A [`Format`](crate::Format) has the other forms.
 #[derive(Clone, Debug)]
 pub struct Assessment {
     pub(super) base: KnowledgeBase,
@@ -50,12 +53,16 @@ impl Assessment {
         let (mut explanation, mut sensitivity) = (None, None);
         if let Some(opinion) = opinion.as_ref().filter(|_| detail >= Detail::Reasons) {
             let rivals: Vec<&str> =
-                opinion.ranking().take(2).map(|(candidate, _)| candidate.id()).collect();
+                opinion.ranking().take(COMPARED).map(|(candidate, _)| candidate.id()).collect();
             explanation =
                 Some(attributor.explain(incident, &context.clone().with_focus(rivals.clone()))?);
             if detail == Detail::Full {
-                sensitivity =
-                    Sensitivity::of(attributor, incident, repertoire(base, &rivals), context)?;
+                sensitivity = Sensitivity::of(
+                    attributor,
+                    incident,
+                    repertoire(base, &rivals[..rivals.len().min(2)]),
+                    context,
+                )?;
             }
         }
         Ok(Self { base: base.clone(), record, top: 10, opinion, explanation, sensitivity })
@@ -135,6 +142,19 @@ impl Assessment {
             }
             _ => format!("The evidence singles out no group. The nearest is {name} ({share})."),
         }
+    }
+
+    /// What made it.
+    pub(super) fn versions(&self) -> String {
+        let model = self
+            .explanation
+            .as_ref()
+            .map_or(String::new(), |root| format!(" (model: {})", root.name()));
+        format!(
+            "Assessed by attrib {}{model} against {}.",
+            env!("CARGO_PKG_VERSION"),
+            self.base.release()
+        )
     }
 
     /// An indicator by name, where the knowledge base has one.

@@ -1,28 +1,21 @@
 //! The members of an explanation, as rows of the text report.
 
-use std::fmt::{self, Formatter};
-
 use attrib_core::{Explanation, Opinion, Reason};
 
 use super::Assessment;
-use super::text::table;
 use super::words::{abridged, percent, plain_text};
 
 /// Pairs grow with the square of the members; the JSON form has them all.
 const MOST_PAIRS: usize = 15;
 
 impl Assessment {
-    pub(super) fn write_members(
-        &self,
-        f: &mut Formatter<'_>,
-        explanation: &Explanation,
-    ) -> fmt::Result {
+    pub(super) fn member_rows(&self, explanation: &Explanation) -> Vec<Vec<String>> {
         let mut rows = Vec::new();
-        self.member_rows(unwrapped(explanation), "", &mut rows);
-        table(f, &rows, &[])
+        self.add_rows(unwrapped(explanation), "", &mut rows);
+        rows
     }
 
-    fn member_rows(&self, node: &Explanation, indent: &str, rows: &mut Vec<Vec<String>>) {
+    fn add_rows(&self, node: &Explanation, indent: &str, rows: &mut Vec<Vec<String>>) {
         let row = |label: &str, text: String| vec![format!("{indent}{}", plain_text(label)), text];
         for member in node.members() {
             let weight = if member.weight() == 1.0 {
@@ -35,7 +28,7 @@ impl Assessment {
                 summary(member.opinion(), "abstains"),
             ));
             if member.opinion().is_some() {
-                self.member_rows(unwrapped(member), &format!("{indent}  "), rows);
+                self.add_rows(unwrapped(member), &format!("{indent}  "), rows);
             }
         }
         let (mut pairs, mut bounds) = (0, Vec::new());
@@ -64,6 +57,7 @@ impl Assessment {
                 Reason::Bounds { candidate, interval } => {
                     bounds.push(format!("{} {interval}", self.name(candidate)))
                 }
+                Reason::Note { text } => rows.push(row("note", text.clone())),
                 _ => {}
             }
         }
@@ -77,7 +71,7 @@ impl Assessment {
 }
 
 /// Skips adapters, which wrap one member under its own name.
-fn unwrapped(mut node: &Explanation) -> &Explanation {
+pub(super) fn unwrapped(mut node: &Explanation) -> &Explanation {
     while let [only] = node.members()
         && only.name() == node.name()
     {

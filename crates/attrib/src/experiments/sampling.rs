@@ -19,13 +19,17 @@ pub struct Sampling {
     pub sampled: Vec<(usize, f64, f64)>,
     /// The mean seconds for a program's exact intervals, whose quality is 1.
     pub exact_seconds: f64,
+    /// How many queries were scored.
+    pub scored: usize,
+    /// How many were not, because they have no exact answer within the budget.
+    pub inexact: usize,
 }
 
 /// Generates `programs` models in each of the paper's settings, and compares sampling with the exact
 /// intervals of their top-level literals. A query that is undecided in every world is left out.
 ///
 /// # Errors
-/// If there is no program, or an exact answer exceeds the budget.
+/// If there is no program, or the context says to stop.
 pub fn world_sampling(
     programs: usize,
     draws: &[usize],
@@ -40,7 +44,7 @@ pub fn world_sampling(
     let run = |(done, (variables, alpha)): (usize, (usize, f64))| {
         context.report("sampling worlds", done as f64 / 6.0);
         let mut sampled: Vec<_> = draws.iter().map(|&draws| (draws, 0.0, 0.0)).collect();
-        let (mut exact_seconds, mut scored) = (0.0, 0);
+        let (mut exact_seconds, mut scored, mut inexact) = (0.0, 0, 0);
         for seed in (0..programs as u64).map(|program| seed.wrapping_add(program)) {
             let (model, queries) = Generator::new(variables, alpha).generate(seed)?;
             let timed = |method, seconds: &mut f64| {
@@ -50,13 +54,9 @@ pub fn world_sampling(
                 intervals
             };
             let exact = timed(Method::Compile, &mut exact_seconds)?;
-            if !exact.iter().all(|interval| interval.is_exact()) {
-                return Err(Error::OverBudget(
-                    "a generated program has no exact answer".to_owned(),
-                ));
-            }
+            inexact += exact.iter().filter(|interval| !interval.is_exact()).count();
             let decided: Vec<usize> = (0..exact.len())
-                .filter(|&at| exact[at].upper() - exact[at].lower() < 1.0)
+                .filter(|&at| exact[at].is_exact() && exact[at].upper() - exact[at].lower() < 1.0)
                 .collect();
             scored += decided.len();
             for (draws, total, seconds) in &mut sampled {
@@ -65,7 +65,7 @@ pub fn world_sampling(
             }
         }
         sampled.iter_mut().for_each(|(_, total, _)| *total /= scored.max(1) as f64);
-        Ok(Sampling { variables, alpha, sampled, exact_seconds })
+        Ok(Sampling { variables, alpha, sampled, exact_seconds, scored, inexact })
     };
     settings.enumerate().map(run).collect()
 }

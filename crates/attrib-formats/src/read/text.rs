@@ -1,13 +1,25 @@
-//! A plain list of ids and names: one incident.
+//! Text and Markdown, as one incident: a list of ids and names, or a report with ids in it.
 
 use attack_kb::{Entry, Kind, KnowledgeBase, Lookup, find_ids, quoted};
 use attrib_core::Indicator;
 
-use crate::record::Draft;
+use crate::draft::Draft;
 
 const LISTED: &[Kind] = &[Kind::Technique, Kind::Malware, Kind::Tool, Kind::Group];
-/// A file with more strange items than this is no list, and one note says so.
+/// Past this many strange items, one note counts the rest.
 const MAX_NOTES: usize = 50;
+/// Words that only head a part of a list.
+const CAPTIONS: [&str; 9] = [
+    "technique",
+    "techniques",
+    "techniqueid",
+    "techniqueids",
+    "ttp",
+    "ttps",
+    "software",
+    "malware",
+    "tools",
+];
 
 struct List<'a> {
     base: &'a KnowledgeBase,
@@ -18,8 +30,14 @@ struct List<'a> {
 
 pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
     let mut list = List { base, found: Vec::new(), notes: Vec::new(), unmentioned: 0 };
-    for line in text.split(['\n', '\r']) {
-        list.read_line(uncommented(line));
+    let (is_report, has_technique) =
+        (is_report(text), find_ids(text).any(|(_, id)| id.starts_with('T')));
+    for line in text.split(['\n', '\r']).map(str::trim) {
+        if is_report || line.starts_with('#') {
+            list.read_prose(line, has_technique);
+        } else {
+            list.read_line(uncommented(line));
+        }
     }
     let List { found, mut notes, unmentioned, .. } = list;
     if unmentioned > 0 {
@@ -31,16 +49,53 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
     notes.extend(
         groups.iter().map(|group| format!("{group} is a group: a label, and not evidence")),
     );
-    let actor = groups.first().filter(|first| groups.iter().all(|group| group == *first));
     let indicator = |entry: Entry<'_>| match entry.kind() {
         Kind::Technique => Indicator::technique(entry.id()),
         _ => Indicator::software(entry.id()),
     };
-    let incident = evidence.into_iter().map(indicator).collect();
-    Draft { incident, actor: actor.map(|group| group.id().to_owned()), tlp: None, notes }
+    let mut draft = Draft {
+        indicators: evidence.into_iter().map(indicator).collect(),
+        labels: groups.iter().map(|group| group.id().to_owned()).collect(),
+        notes,
+        ..Draft::default()
+    };
+    crate::tlp::find(text).iter().for_each(|level| draft.mark(level));
+    draft
+}
+
+/// Whether it is in sentences, going by words that names hardly have.
+fn is_report(text: &str) -> bool {
+    const GLUE: [&str; 18] = [
+        "a", "an", "are", "be", "had", "has", "have", "is", "it", "that", "the", "their", "they",
+        "this", "was", "we", "were", "which",
+    ];
+    let words = || text.lines().flat_map(|line| uncommented(line).split_whitespace());
+    let glue = words().filter(|word| GLUE.iter().any(|own| own.eq_ignore_ascii_case(word))).count();
+    glue >= 3 && 25 * glue >= words().count()
 }
 
 impl List<'_> {
+    /// Ids count anywhere, and names only on a line that has nothing else. Where there are ids, a technique's name
+    /// is more likely a caption.
+    fn read_prose(&mut self, line: &str, has_technique: bool) {
+        find_ids(line)
+            .filter(|(_, id)| id.starts_with(['T', 'S', 'G']))
+            .for_each(|(_, id)| self.add(&id));
+        let cells = line
+            .split([',', ';', '\t', '|'])
+            .map(bare)
+            .filter(|cell| !cell.is_empty() && find_ids(cell).next().is_none());
+        let named: Option<Vec<Entry<'_>>> = cells
+            .map(|cell| self.base.lookup(cell, LISTED).entry().filter(|_| !line.starts_with('#')))
+            .collect();
+        self.found.extend(
+            named
+                .into_iter()
+                .flatten()
+                .filter(|entry| !has_technique || entry.kind() != Kind::Technique),
+        );
+    }
+
     fn read_line(&mut self, line: &str) {
         let has_id = find_ids(line).next().is_some();
         for cell in line.split([',', ';', '\t', '|']).map(bare).filter(|cell| !cell.is_empty()) {
@@ -52,7 +107,7 @@ impl List<'_> {
             }
             if end > 0 {
                 self.read_beside_an_id(&cell[end..], line);
-            } else if !(has_id && self.repeats_an_id(cell, line)) {
+            } else if !(is_caption(cell) || (has_id && self.repeats_an_id(cell, line))) {
                 self.add(cell);
             }
         }
@@ -105,6 +160,11 @@ impl List<'_> {
     }
 }
 
+fn is_caption(cell: &str) -> bool {
+    let key = crate::table::key(cell);
+    CAPTIONS.contains(&&*key) || (key.starts_with("tlp") && crate::tlp::level(cell).is_some())
+}
+
 /// A `#` at the start or after a space begins a comment.
 fn uncommented(line: &str) -> &str {
     let starts_a_comment =
@@ -113,7 +173,7 @@ fn uncommented(line: &str) -> &str {
 }
 
 /// A cell without its bullet, number or quotes.
-fn bare(cell: &str) -> &str {
+pub(super) fn bare(cell: &str) -> &str {
     let cell = cell.trim_start_matches(|c: char| c.is_whitespace() || "-*•".contains(c));
     let after_digits = cell.trim_start_matches(|c: char| c.is_ascii_digit());
     let unnumbered =

@@ -1,0 +1,8 @@
+//! The command, as scripts and people use it.
+#![cfg(test)]
+
+mod kb;
+mod logic;
+mod ranking;
+mod reports;
+mod support;
