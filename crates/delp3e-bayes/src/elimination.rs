@@ -40,15 +40,14 @@ impl Factors {
     }
 
     fn add(&mut self, mut factor: Factor) {
-        let largest = factor
-            .values
-            .iter()
-            .fold(0.0, |largest, &value| if value > largest { value } else { largest });
-        if factor.scope.is_empty() || largest == 0.0 {
+        if factor.scope.is_empty() || factor.values.iter().all(|&value| value < 1e-3) {
+            let largest = factor.values.iter().copied().fold(0.0, f64::max);
             self.log_scale += largest.ln();
-        } else if largest < 0.5 {
-            self.log_scale += largest.ln();
-            factor.values.iter_mut().for_each(|value| *value /= largest);
+            factor
+                .values
+                .iter_mut()
+                .filter(|value| **value > 0.0)
+                .for_each(|value| *value /= largest);
         }
         if !factor.scope.is_empty() {
             factor

@@ -85,26 +85,45 @@ impl Factor {
             out.map_or((0, 0, 1), |(out, size)| (self.stride(out), other.stride(out), size)),
             vec![0.0; outer.0.len() * block],
         );
+        let spans = (inner.0[block - 1] + 1, inner.1[block - 1] + 1);
         for (cells, (a_start, b_start)) in
             values.chunks_exact_mut(block).zip(outer.0.iter().zip(&outer.1))
         {
-            for state in 0..steps.2 {
-                let (a, b) = (
-                    &self.values[a_start + state * steps.0..],
-                    &other.values[b_start + state * steps.1..],
+            let sides = |state: usize| {
+                (
+                    &self.values[a_start + state * steps.0..][..spans.0],
+                    &other.values[b_start + state * steps.1..][..spans.1],
+                )
+            };
+            // Four states at a time share the look-up of each offset.
+            let together = if combine == Combine::Sum { steps.2 / 4 * 4 } else { 0 };
+            for first in (0..together).step_by(4) {
+                add_products::<4>(
+                    cells,
+                    std::array::from_fn(|n| sides(first + n)),
+                    &inner,
+                    |a, b| a + b,
                 );
-                let products = inner.0.iter().zip(&inner.1).map(|(&i, &j)| a[i] * b[j]);
+            }
+            for state in together..steps.2 {
                 match combine {
-                    Combine::Sum => {
-                        cells.iter_mut().zip(products).for_each(|(cell, product)| *cell += product)
-                    }
-                    Combine::Max => cells
-                        .iter_mut()
-                        .zip(products)
-                        .for_each(|(cell, product)| *cell = product.max(*cell)),
+                    Combine::Sum => add_products(cells, [sides(state)], &inner, |a, b| a + b),
+                    Combine::Max => add_products(cells, [sides(state)], &inner, f64::max),
                 }
             }
         }
         Self { scope, values }
+    }
+}
+
+#[inline(always)]
+fn add_products<const N: usize>(
+    cells: &mut [f64],
+    sides: [(&[f64], &[f64]); N],
+    offsets: &(Vec<usize>, Vec<usize>),
+    add: impl Fn(f64, f64) -> f64,
+) {
+    for (cell, (&i, &j)) in cells.iter_mut().zip(offsets.0.iter().zip(&offsets.1)) {
+        *cell = sides.iter().fold(*cell, |total, (a, b)| add(total, a[i] * b[j]));
     }
 }
