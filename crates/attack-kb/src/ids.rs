@@ -34,40 +34,61 @@ pub(crate) fn older_id(id: &str) -> Option<&'static str> {
 /// ```
 pub fn find_ids(text: &str) -> impl Iterator<Item = (Range<usize>, String)> {
     let bytes = text.as_bytes();
-    let digits_at =
-        move |start: usize| bytes.iter().skip(start).take_while(|b| b.is_ascii_digit()).count();
-    let is_word = move |at: usize| bytes.get(at).is_some_and(u8::is_ascii_alphanumeric);
-    (0..bytes.len()).filter_map(move |start| {
-        let initial = bytes[start].to_ascii_uppercase();
-        if !b"TSGCM".contains(&initial)
-            || (start > 0 && is_word(start - 1))
-            || digits_at(start + 1) != 4
-        {
-            return None;
-        }
-        let mut end = start + 5;
+    let firsts = (0..bytes.len()).filter_map(move |start| id_at(bytes, start));
+    firsts.flat_map(move |first| {
+        std::iter::successors(Some(first), move |(place, id)| sibling(bytes, place.end, id))
+    })
+}
+
+fn digits(text: &[u8]) -> usize {
+    text.iter().take_while(|byte| byte.is_ascii_digit()).count()
+}
+
+/// The length of one of `marks` and a sub-technique's number, if `text` starts with them.
+fn suffix(text: &[u8], marks: &[&str]) -> Option<usize> {
+    let number = marks
+        .iter()
+        .filter_map(|mark| text.strip_prefix(mark.as_bytes()))
+        .find(|rest| rest.starts_with(b"0") && digits(rest) == 3)?;
+    Some(text.len() - number.len() + 3)
+}
+
+fn id_at(text: &[u8], start: usize) -> Option<(Range<usize>, String)> {
+    let is_word = |at: usize| text.get(at).is_some_and(u8::is_ascii_alphanumeric);
+    let initial = text[start].to_ascii_uppercase();
+    if !b"TSGCM".contains(&initial)
+        || (start > 0 && is_word(start - 1))
+        || digits(&text[start + 1..]) != 4
+    {
+        return None;
+    }
+    let mut end = start + 5;
+    if initial == b'T' {
+        // Escaped, defanged, emphasised or split by a space.
+        end += suffix(&text[end..], &["\\.", "[.]", "(.)", "**.", " .", ". "]).unwrap_or(0);
         // A malformed sub-technique, such as `T1059.01` or `T1059.001/003`, stays whole, so that it
         // is reported and not read as something else.
-        while let (b'T', [b'.', ..], digits @ 1..) | (b'T', [b'/' | b'_' | b'-', ..], digits @ 3) =
-            (initial, &bytes[end..], digits_at(end + 1))
+        while let [mark, rest @ ..] = &text[end..]
+            && let (b'.', length @ 1..) | (b'/' | b'_' | b'-', length @ 3) = (mark, digits(rest))
         {
-            end += 1 + digits;
+            end += 1 + length;
         }
-        if initial == b'T'
-            && end == start + 5
-            && bytes[end..].starts_with(b" .")
-            && digits_at(end + 2) == 3
-        {
-            end += 5;
-        }
-        (!is_word(end)).then(|| {
-            (
-                start..end,
-                text[start..end]
-                    .to_ascii_uppercase()
-                    .replace(['/', '_', '-'], ".")
-                    .replace(' ', ""),
-            )
-        })
-    })
+    }
+    let numbers = text[start + 1..end]
+        .split(|byte| !byte.is_ascii_digit())
+        .filter(|number| !number.is_empty());
+    let mut id = String::from(char::from(initial));
+    for (at, number) in numbers.enumerate() {
+        id.extend(
+            (at > 0).then_some('.').into_iter().chain(number.iter().copied().map(char::from)),
+        );
+    }
+    (!is_word(end)).then_some((start..end, id))
+}
+
+/// The second of `T1059.001/.003`.
+fn sibling(text: &[u8], start: usize, before: &str) -> Option<(Range<usize>, String)> {
+    let (parent, _) = before.split_once('.')?;
+    let end = start + suffix(&text[start..], &["/.", " / .", ",.", ", .", " & .", " and ."])?;
+    Some((start..end, format!("{parent}.{}", String::from_utf8_lossy(&text[end - 3..end]))))
 }

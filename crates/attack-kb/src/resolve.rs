@@ -75,7 +75,8 @@ impl KnowledgeBase {
                         quoted(text)
                     ));
                 }
-                resolved.with_text(&text.trim().to_uppercase())
+                let code = text.trim().to_uppercase();
+                resolved.with_text(if code == "UK" { "GB" } else { &code })
             }
             _ => resolved,
         };

@@ -8,6 +8,7 @@ mod report;
 mod source;
 mod table;
 mod tlp;
+mod workbook;
 
 pub use error::Error;
 pub use read::{Missing, OpinionRecord, Part, Parts, read};

@@ -2,27 +2,27 @@
 
 use std::io::{Cursor, Read};
 
-use calamine::{DataRef, Reader as _, Xlsx};
-
 use crate::Error;
 use crate::source::{self, Source, Text};
+use crate::workbook::{self, Sheet};
 
 /// How much of a file is looked at to find its header, and how far down that may be.
 pub(crate) const HEAD_BYTES: u64 = 1 << 20;
 const HEAD_ROWS: usize = 1000;
 const TITLE_ROWS: usize = 20;
-const MAX_SHEET_BYTES: usize = 512 << 20;
 
 /// A CSV, TSV or xlsx table under its header. It is an iterator over the rows that are not empty.
 ///
 /// ```
 /// let file = "Results of May\r\n\r\nE-mail; Clicked\r\nann@example.org; yes\r\n";
-/// let mut table = attrib_formats::Table::read(file.as_bytes(), |row, _| row.find(&["email"]).is_some())?;
+/// let mut table = attrib_formats::Table::read(file.as_bytes(), |row, _| row.find(&["email"]).is_some())?.ok_or("no header")?;
 /// let clicked = table.header().find(&["clicked"]).ok_or("no such column")?;
 /// assert_eq!(table.next().ok_or("no row")??.cell(clicked), "yes");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Table<'a> {
+    /// The rows above the header.
+    pub(crate) title: Vec<Row>,
     header: Row,
     /// The first rows, which `rows` yields too.
     pub(crate) sample: Vec<Row>,
@@ -34,8 +34,8 @@ pub struct Table<'a> {
 /// One row of a [`Table`].
 #[derive(Clone, Debug)]
 pub struct Row {
-    line: usize,
-    cells: Vec<String>,
+    pub(crate) line: usize,
+    pub(crate) cells: Vec<String>,
 }
 
 /// Says whether a row is the header, given the rows below it.
@@ -57,6 +57,15 @@ impl Row {
         self.cells.get(column).map_or("", String::as_str)
     }
 
+    /// A cell that says yes or no: by those words, `true` and `false`, 1 and 0, or a tick.
+    pub fn flag(&self, column: usize) -> Option<bool> {
+        let is =
+            |words: &[&str]| words.iter().any(|word| word.eq_ignore_ascii_case(self.cell(column)));
+        is(&["1", "1.0", "y", "yes", "true", "x", "✓", "✔"])
+            .then_some(true)
+            .or(is(&["0", "0.0", "n", "no", "false"]).then_some(false))
+    }
+
     /// In a header, the column with the first of these names that it has. Only letters and digits count,
     /// and `names` must be in lower case.
     pub fn find(&self, names: &[&str]) -> Option<usize> {
@@ -70,25 +79,23 @@ pub(crate) fn key(name: &str) -> String {
 }
 
 impl<'a> Table<'a> {
-    /// Reads a table whose header is the fullest of the first twenty rows to pass `is_header`, which also sees the rows below. The
-    /// separator may be a comma, a semicolon or a tab. A workbook's first sheet with such a row is read.
+    /// Reads a table whose header is the fullest of the first twenty rows to pass `is_header`, which
+    /// also sees the rows below. The separator may be a comma, a semicolon or a tab. A workbook's
+    /// first visible sheet with such a row is read.
     ///
     /// # Errors
-    /// If there is no such row. The message has none of the file's text.
+    /// If the source is no text or workbook. Without such a row the result is `None`.
     pub fn read(
         source: impl Read + 'a,
         is_header: impl Fn(&Row, &[Row]) -> bool,
-    ) -> Result<Self, Error> {
-        let table = match source::open(source)? {
-            Source::Workbook(bytes) => Self::of_workbook(bytes, &is_header)?,
+    ) -> Result<Option<Self>, Error> {
+        Ok(match source::open(source)? {
+            Source::Workbook(bytes) => Self::of_sheets(workbook::sheets(bytes)?, &is_header).ok(),
             Source::Text(mut text) => {
                 let mut head = Vec::new();
                 text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
                 Self::of_text(head, text, &is_header).ok()
             }
-        };
-        table.ok_or_else(|| {
-            Error::File("it has no header with the columns that are needed".to_owned())
         })
     }
 
@@ -118,49 +125,23 @@ impl<'a> Table<'a> {
         Ok(Self::new(&sample, at, rows(Cursor::new(head).chain(rest), separator, end)))
     }
 
-    pub(crate) fn of_workbook(
-        bytes: Vec<u8>,
+    /// Gives the sheets back if none has such a table.
+    pub(crate) fn of_sheets(
+        mut sheets: Vec<Sheet>,
         is_header: IsHeader<'_>,
-    ) -> Result<Option<Self>, Error> {
-        let damaged = |error| {
-            Error::File(source::unreadable(&format!(
-                "a zip archive, but is no whole xlsx workbook ({error})"
-            )))
-        };
-        let (mut workbook, mut table) =
-            (Xlsx::new(Cursor::new(bytes)).map_err(damaged)?, None::<Self>);
-        let mut size = 0;
-        for name in workbook.sheet_names() {
-            // A chart is a sheet without cells.
-            let Ok(mut cells) = workbook.worksheet_cells_reader(&name) else { continue };
-            let mut all: Vec<Row> = Vec::new();
-            while let Some(cell) = cells.next_cell().map_err(damaged)? {
-                let ((row, column), text) = (cell.get_position(), shown(cell.get_value()));
-                if text.is_empty() {
-                    continue;
-                }
-                if all.last().is_none_or(|last| last.line != row as usize + 1) {
-                    all.push(Row { line: row as usize + 1, cells: Vec::new() });
-                }
-                let last = all.len() - 1;
-                let blanks = (column as usize).saturating_sub(all[last].cells.len());
-                size += text.len() + size_of::<String>() * (blanks + 2);
-                if size > MAX_SHEET_BYTES {
-                    return Err(Error::File(
-                        "the workbook's cells are over the limit of 512 MiB; save it as CSV"
-                            .to_owned(),
-                    ));
-                }
-                all[last].cells.extend(std::iter::repeat_n(String::new(), blanks).chain([text]));
-            }
-            let sample = all[..all.len().min(HEAD_ROWS)].to_vec();
-            match (header_in(&sample, is_header), &mut table) {
-                (Some(_), Some(first)) => first.other_sheets.push(name),
-                (Some(at), None) => table = Some(Self::new(&sample, at, all.into_iter().map(Ok))),
-                (None, _) => {}
-            }
-        }
-        Ok(table)
+    ) -> Result<Self, Vec<Sheet>> {
+        let sample = |sheet: &Sheet| sheet.rows[..sheet.rows.len().min(HEAD_ROWS)].to_vec();
+        let mut tables = sheets
+            .iter()
+            .enumerate()
+            .filter_map(|(at, sheet)| Some((at, header_in(&sample(sheet), is_header)?)));
+        let Some((first, header)) = tables.next() else { return Err(sheets) };
+        let other_sheets = tables.map(|(at, _)| sheets[at].name.clone()).collect();
+        let sheet = sheets.swap_remove(first);
+        Ok(Self {
+            other_sheets,
+            ..Self::new(&sample(&sheet), header, sheet.rows.into_iter().map(Ok))
+        })
     }
 
     /// A header that is repeated, as in files that were joined, is no row.
@@ -176,6 +157,7 @@ impl<'a> Table<'a> {
             Err(_) => true,
         };
         Self {
+            title: sample[..header].to_vec(),
             header: sample[header].clone(),
             sample: sample[header + 1..].to_vec(),
             other_sheets: Vec::new(),
@@ -251,16 +233,6 @@ fn unquoted(cell: &str) -> &str {
         .filter(|inner| !inner.contains('"'));
     let cell = inner.unwrap_or(cell);
     cell.strip_prefix('\'').filter(|rest| rest.starts_with(FORMULA_STARTS)).unwrap_or(cell)
-}
-
-fn shown(cell: &DataRef<'_>) -> String {
-    match cell {
-        DataRef::DateTime(date) => {
-            let (year, month, day, hour, minute, second, _) = date.to_ymd_hms_milli();
-            format!("{year}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")
-        }
-        other => calamine::Data::from(other.clone()).to_string().trim().to_owned(),
-    }
 }
 
 const FORMULA_STARTS: [char; 4] = ['=', '+', '-', '@'];

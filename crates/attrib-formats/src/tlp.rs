@@ -31,13 +31,23 @@ pub(crate) fn banner(marking: &str) -> String {
 
 /// The markings in any text.
 pub(crate) fn find(text: &str) -> Vec<&'static str> {
-    let text = text.to_lowercase();
-    let after = text.split("tlp").skip(1).map(|rest| rest.trim_start_matches([':', '-', '_', ' ']));
-    after
-        .filter_map(|rest| {
-            LEVELS.iter().rev().map(|(name, _)| *name).find(|name| rest.starts_with(name))
-        })
-        .collect()
+    let starts = text
+        .as_bytes()
+        .windows(3)
+        .enumerate()
+        .filter(|(_, three)| three.eq_ignore_ascii_case(b"tlp"));
+    let level = |(at, _): (usize, _)| {
+        let after =
+            text[at + 3..].chars().take(40).flat_map(char::to_lowercase).collect::<String>();
+        let mut words = after
+            .split(|c: char| !c.is_alphabetic())
+            .filter(|word| !matches!(*word, "" | "level" | "marking"));
+        match (words.next()?, words.next()) {
+            ("amber", Some("strict")) => Some("amber+strict"),
+            (word, _) => level(word),
+        }
+    };
+    starts.filter_map(level).collect()
 }
 
 pub(crate) fn of_stix_id(id: &str) -> Option<&'static str> {

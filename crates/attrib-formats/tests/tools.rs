@@ -219,3 +219,54 @@ fn what_we_cannot_read_says_what_it_looked_like() {
         assert!(message.contains(likeness) && message.contains("Navigator layers"), "{message}");
     }
 }
+
+#[test]
+fn tables_as_analysts_lay_them_out() {
+    for (table, expected) in [
+        (
+            "Technique,Sub-technique\nT1059,T1059.001\nT1105,-\nT1486,N/A\n",
+            &[": T1059 T1059.001 T1105 T1486"][..],
+        ),
+        ("Handling: TLP:RED,\nTechnique,Name\nT1105,x\n", &["red: T1105"]),
+        ("Technique,Name\nT1105,x\nTLP: AMBER + STRICT,\n", &["amber+strict: T1105"]),
+        ("Technique,Classification\nT1105,TLP:GREEN\n", &["green: T1105"]),
+        (
+            "Case Ref,TTPs,Tools Used,Victim Industry,Target Country\nc1,T1105,PsExec,Energy,UK\n",
+            &["c1: T1105 S0029 energy GB"],
+        ),
+        ("Tactic,Techniques\nExecution,\"T1059, T1204\"\nImpact,T1486\n", &[": T1059 T1204 T1486"]),
+        ("Technique ID,Technique Name\nT1105,x\nT1486,y\n,Phishing\n", &[": T1105 T1486 T1566"]),
+        ("Type,Value\ntechnique,T1105\ntool,PsExec\nip,192.0.2.1\n", &[": T1105 S0029"]),
+        ("Technique,Note\nT1105,x\nT1486,y\nTool,Note\n", &[": T1105 T1486"]),
+        ("Technique,Observed,Confidence\nT1105,Yes,n/a\nT1486,No,high\n", &[": T1105"]),
+        ("case,T1105,T1486\na,1,0\nb,,x\n", &["a: T1105", "b: T1486"]),
+    ] {
+        assert_eq!(outline(table), expected, "{table}");
+    }
+}
+
+#[test]
+fn lists_as_analysts_write_them() {
+    for (list, expected) in [
+        ("**TLP:** RED\nT1105", "red: T1105"),
+        (
+            "T1059\\.001 T1566[.]002 **T1003**.001 T1547. 001",
+            ": T1059.001 T1566.002 T1003.001 T1547.001",
+        ),
+        ("T1059.001/.003 & .005", ": T1059.001 T1059.003 T1059.005"),
+        ("T1105\n# T1486 not seen", ": T1105"),
+        ("Tools: Mimikatz, [AdFind](https://example.org/)", ": S0002 S0552"),
+        ("- [x] PsExec\n- [ ] T1486", ": S0029"),
+    ] {
+        assert_eq!(outline(list), [expected], "{list}");
+    }
+}
+
+#[test]
+fn log_analytics_rows_are_alerts() {
+    let alert =
+        json!({"AlertName": "a", "Techniques": "[\"T1059\"]", "SubTechniques": "[\"T1059.001\"]"});
+    let incident =
+        json!({"AdditionalData": "{\"techniques\":[\"T1486\"]}", "TimeGenerated": "2025-02-03"});
+    assert_eq!(of_json(&json!([alert, incident])), ["2025: T1059.001 T1059 T1486"]);
+}

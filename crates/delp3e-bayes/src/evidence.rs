@@ -57,6 +57,9 @@ pub(crate) fn pairs(observed: &Observed) -> Vec<(usize, usize)> {
         .collect()
 }
 
+/// Past this many, the events that do not happen are only counted.
+const LISTED_ABSENCES: usize = 10;
+
 /// States of some variables, with their probability given the evidence.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[non_exhaustive]
@@ -76,7 +79,14 @@ impl Scenario {
         let named = states.iter().map(|&(at, state)| {
             (variables.name(at).to_owned(), variables.states(at)[state].clone())
         });
-        Self { probability, states: named.collect(), text: variables.describe(&states) }
+        let (absent, others): (Vec<_>, Vec<_>) =
+            states.iter().partition(|&&(at, state)| variables.states(at)[state] == "false");
+        let text = match (absent.len(), variables.describe(&others)) {
+            (..=LISTED_ABSENCES, _) => variables.describe(&states),
+            (count, text) if text.is_empty() => format!("none of {count} events"),
+            (count, text) => format!("{text}, and none of {count} other events"),
+        };
+        Self { probability, states: named.collect(), text }
     }
 }
 

@@ -8,7 +8,7 @@ use crate::table::key;
 
 /// The ends of the paths that matter, in the form in which column names are compared, since exports
 /// to CSV have the same ones. Keys may be nested or dotted.
-pub(super) const TECHNIQUES: [&str; 9] = [
+pub(super) const TECHNIQUES: [&str; 10] = [
     "threattechniqueid",
     "threattechniquesubtechniqueid",
     "threatsubtechniqueid",
@@ -18,10 +18,17 @@ pub(super) const TECHNIQUES: [&str; 9] = [
     "propertiestechniques",
     "propertiessubtechniques",
     "mitretechniques",
+    "attacktechniques",
 ];
 const SOFTWARE: [&str; 3] = ["threatsoftwareid", "threatsoftwarename", "threatfamilyname"];
-const TIMES: [&str; 4] =
-    ["timestamp", "firstactivitydatetime", "propertiesfirstactivitytimeutc", "firsteventtime"];
+const TIMES: [&str; 6] = [
+    "timestamp",
+    "fieldstimestamp",
+    "timegenerated",
+    "firstactivitydatetime",
+    "propertiesfirstactivitytimeutc",
+    "firsteventtime",
+];
 pub(super) const VERDICTS: [&str; 3] = ["classification", "workflowreason", "workflowtags"];
 
 /// Where an API's answer, or an incident, keeps its alerts.
@@ -40,7 +47,7 @@ pub(super) fn parse(alert: &Value) -> Draft {
     let (mut draft, mut is_false) = (Draft::default(), false);
     walk(alert.get("_source").unwrap_or(alert), &mut String::new(), &lists, &mut |path, text| {
         let is = |ends: &[&str]| ends.iter().any(|end| path.ends_with(end));
-        if is(&TECHNIQUES) {
+        if is(&TECHNIQUES) || matches!(path, "techniques" | "subtechniques") {
             draft
                 .indicators
                 .extend(super::sheet::items(text).iter().map(|id| Indicator::technique(id)));
@@ -69,6 +76,11 @@ pub(super) fn parse(alert: &Value) -> Draft {
 fn walk(value: &Value, path: &mut String, skipped: &[&Value], visit: &mut impl FnMut(&str, &str)) {
     match value {
         _ if skipped.iter().any(|list| std::ptr::eq(*list, value)) => {}
+        // Log Analytics exports this object as text.
+        Value::String(text) if path == "additionaldata" => serde_json::from_str(text)
+            .iter()
+            .filter(|inner: &&Value| inner.is_object())
+            .for_each(|inner| walk(inner, path, &[], visit)),
         Value::String(text) if !text.trim().is_empty() => visit(path, text.trim()),
         Value::Array(items) => items.iter().for_each(|item| walk(item, path, skipped, visit)),
         Value::Object(entries) => {

@@ -148,12 +148,12 @@ impl Shape {
         };
         let (has, is_list) = (|key| !get(key).is_empty(), |key| get(key).starts_with('['));
         let is_alerts = |(key, value): &(Cow<'_, str>, &RawValue)| match &**key {
-            "rule" | "threat" | "kibana" | "signal" | "properties" | "_source" | "hits" => {
-                value.get().starts_with(['{', '['])
-            }
+            "rule" | "threat" | "kibana" | "signal" | "properties" | "_source" | "fields"
+            | "hits" => value.get().starts_with(['{', '[']),
             "value" | "alerts" => value.get().starts_with('['),
             "data" => value.get().contains("\"affected_items\""),
-            "@timestamp" | "mitreTechniques" | "additionalData" | "AdditionalData" => true,
+            "@timestamp" | "AlertName" | "SystemAlertId" | "AttackTechniques"
+            | "mitreTechniques" | "additionalData" | "AdditionalData" => true,
             key => ["kibana.", "threat.", "rule.", "@odata."]
                 .iter()
                 .any(|start| key.starts_with(start)),

@@ -10,6 +10,7 @@ use super::{Content, Part, alerts, sheet};
 use crate::draft::Draft;
 use crate::source::{self, MAX_BYTES, MAX_MIB, Source, Text, not_unicode, unreadable};
 use crate::table::HEAD_BYTES;
+use crate::workbook::{self, Sheet};
 use crate::{Error, Table};
 
 pub(super) type Stream<'a> = Box<dyn Iterator<Item = Result<Part, Error>> + 'a>;
@@ -41,12 +42,9 @@ fn open<'a>(source: impl Read + 'a) -> Result<Stream<'a>, Error> {
     let mut text = match source::open(source)? {
         Source::Text(text) => text,
         Source::Workbook(bytes) => {
-            let table = Table::of_workbook(bytes, &sheet::is_header)?;
-            return table.map(sheet::parts).ok_or_else(|| {
-                Error::File(
-                    "no sheet has a column of techniques or software under a header".to_owned(),
-                )
-            });
+            return Table::of_sheets(workbook::sheets(bytes)?, &sheet::is_header)
+                .map(sheet::parts)
+                .or_else(|sheets| headerless(&sheets));
         }
     };
     let mut head = Vec::new();
@@ -77,6 +75,19 @@ fn open<'a>(source: impl Read + 'a) -> Result<Stream<'a>, Error> {
     }
     let parts = split_document(&source::whole(head, text)?)?;
     Ok(gathered(parts.into_iter().map(Ok)))
+}
+
+/// The first sheet with ids in it, as a list.
+fn headerless<'a>(sheets: &[Sheet]) -> Result<Stream<'a>, Error> {
+    let mut lists = sheets
+        .iter()
+        .map(|sheet| sheet.rows.iter().map(|row| row.cells.join("\t") + "\n").collect::<String>());
+    let list = lists.find(|list| attack_kb::find_ids(list).next().is_some()).ok_or_else(|| {
+        Error::File(
+            "no sheet has ids, or a column of techniques or software under a header".to_owned(),
+        )
+    })?;
+    Ok(Box::new(std::iter::once(Ok(Part { line: None, content: Content::Text(list) }))))
 }
 
 fn read_line(text: &mut Text<'_>, buffer: &mut Vec<u8>) -> std::io::Result<usize> {

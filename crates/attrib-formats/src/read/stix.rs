@@ -44,6 +44,17 @@ pub(super) fn parse(base: &KnowledgeBase, objects: &[Value]) -> Result<Vec<Draft
     for object in of_type(&["campaign", "incident"]).filter(|_| !is_flow) {
         drafts.push(bundle.incident(object, &mut reached));
     }
+    // Where a bundle says what was used, a technique that it only mitigates was not.
+    let targets = |relation| -> HashSet<&str> {
+        of_type(&["relationship"])
+            .filter(|link| link["relationship_type"] == relation)
+            .map(|link| string(&link["target_ref"]))
+            .collect()
+    };
+    let used = targets("uses");
+    if used.iter().any(|id| id.starts_with("attack-pattern")) {
+        reached.extend(targets("mitigates").difference(&used));
+    }
     let mut rest = if is_flow { super::flow::of_stix(&objects) } else { Draft::default() };
     let evidence = of_type(if is_flow {
         &["malware", "tool"]
@@ -58,6 +69,13 @@ pub(super) fn parse(base: &KnowledgeBase, objects: &[Value]) -> Result<Vec<Draft
     if let Some(report) = of_type(&["report"]).next().filter(|_| !is_flow) {
         rest.id = report["name"].as_str().map(String::from);
         rest.date(string(&report["published"]));
+    }
+    for (types, what) in [(&["report"], "reports"), (&["intrusion-set"], "intrusion sets")] {
+        if let count @ 2.. = of_type(types).count() {
+            rest.notes.push(format!(
+                "the bundle has {count} {what}; what no campaign uses is taken as one incident"
+            ));
+        }
     }
     if drafts.is_empty() || !rest.indicators.is_empty() {
         drafts.push(rest);

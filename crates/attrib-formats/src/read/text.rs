@@ -8,18 +8,6 @@ use crate::draft::Draft;
 const LISTED: &[Kind] = &[Kind::Technique, Kind::Malware, Kind::Tool, Kind::Group];
 /// Past this many strange items, one note counts the rest.
 const MAX_NOTES: usize = 50;
-/// Words that only head a part of a list.
-const CAPTIONS: [&str; 9] = [
-    "technique",
-    "techniques",
-    "techniqueid",
-    "techniqueids",
-    "ttp",
-    "ttps",
-    "software",
-    "malware",
-    "tools",
-];
 
 struct List<'a> {
     base: &'a KnowledgeBase,
@@ -32,8 +20,22 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
     let mut list = List { base, found: Vec::new(), notes: Vec::new(), unmentioned: 0 };
     let (is_report, has_technique) =
         (is_report(text), find_ids(text).any(|(_, id)| id.starts_with('T')));
-    for line in text.split(['\n', '\r']).map(str::trim) {
-        if is_report || line.starts_with('#') {
+    let lines = || text.split(['\n', '\r']).map(str::trim);
+    let has_ticks = lines().any(|line| tick(line) == Some(true));
+    let is_listed =
+        !is_report && lines().any(|line| !line.starts_with('#') && find_ids(line).next().is_some());
+    for line in lines() {
+        let is_comment = is_listed
+            && line.starts_with('#')
+            && !line.starts_with("##")
+            && find_ids(line).next().is_some();
+        if is_comment || (has_ticks && tick(line) == Some(false)) {
+            let why = if is_comment { "is a comment" } else { "is not ticked" };
+            list.notes.extend(
+                (list.notes.len() < MAX_NOTES)
+                    .then(|| format!("left out: {}, which {why}", quoted(line))),
+            );
+        } else if is_report || line.starts_with('#') {
             list.read_prose(line, has_technique);
         } else {
             list.read_line(uncommented(line));
@@ -75,16 +77,18 @@ fn is_report(text: &str) -> bool {
 }
 
 impl List<'_> {
-    /// Ids count anywhere, and names only on a line that has nothing else. Where there are ids, a technique's name
-    /// is more likely a caption.
+    /// Ids count anywhere, and names only on a line or in a table's cell that has nothing else. Where
+    /// there are ids, a technique's name is more likely a caption.
     fn read_prose(&mut self, line: &str, has_technique: bool) {
         find_ids(line)
             .filter(|(_, id)| id.starts_with(['T', 'S', 'G']))
             .for_each(|(_, id)| self.add(&id));
-        let cells = line
-            .split([',', ';', '\t', '|'])
-            .map(bare)
-            .filter(|cell| !cell.is_empty() && find_ids(cell).next().is_none());
+        let cells = cells(line).filter(|cell| find_ids(cell).next().is_none() && !is_caption(cell));
+        if line.starts_with('|') {
+            self.found.extend(
+                cells.clone().filter_map(|cell| self.base.lookup(cell, Kind::SOFTWARE).entry()),
+            );
+        }
         let named: Option<Vec<Entry<'_>>> = cells
             .map(|cell| self.base.lookup(cell, LISTED).entry().filter(|_| !line.starts_with('#')))
             .collect();
@@ -98,7 +102,7 @@ impl List<'_> {
 
     fn read_line(&mut self, line: &str) {
         let has_id = find_ids(line).next().is_some();
-        for cell in line.split([',', ';', '\t', '|']).map(bare).filter(|cell| !cell.is_empty()) {
+        for cell in cells(line) {
             let mut end = 0;
             for (place, id) in find_ids(cell) {
                 self.read_beside_an_id(&cell[end..place.start], line);
@@ -160,9 +164,26 @@ impl List<'_> {
     }
 }
 
+/// The items of a line, without a caption before them.
+fn cells(line: &str) -> impl Iterator<Item = &str> + Clone {
+    let listed = line
+        .split_once(':')
+        .filter(|(caption, _)| super::sheet::kind_of(caption).is_some())
+        .map_or(line, |(_, rest)| rest);
+    listed.split([',', ';', '\t', '|']).map(bare).filter(|cell| !cell.is_empty())
+}
+
+/// Whether it only heads a part of a list.
 fn is_caption(cell: &str) -> bool {
-    let key = crate::table::key(cell);
-    CAPTIONS.contains(&&*key) || (key.starts_with("tlp") && crate::tlp::level(cell).is_some())
+    super::sheet::kind_of(cell).is_some() || (cell.len() < 24 && !crate::tlp::find(cell).is_empty())
+}
+
+/// The state of a check box at the start of a line.
+fn tick(line: &str) -> Option<bool> {
+    match line.trim_start_matches(['-', '*', ' ']).get(..3)? {
+        "[x]" | "[X]" => Some(true),
+        start => (start == "[ ]").then_some(false),
+    }
 }
 
 /// A `#` at the start or after a space begins a comment.
@@ -172,9 +193,14 @@ fn uncommented(line: &str) -> &str {
     &line[..line.match_indices('#').map(|(at, _)| at).find(starts_a_comment).unwrap_or(line.len())]
 }
 
-/// A cell without its bullet, number or quotes.
+/// A cell without its bullet, check box, number or quotes, or the address of a link that has no id.
 pub(super) fn bare(cell: &str) -> &str {
     let cell = cell.trim_start_matches(|c: char| c.is_whitespace() || "-*•".contains(c));
+    let cell = if tick(cell).is_some() { &cell[3..] } else { cell };
+    let cell = cell
+        .split_once("](")
+        .filter(|(_, address)| find_ids(address).next().is_none())
+        .map_or(cell, |(name, _)| name);
     let after_digits = cell.trim_start_matches(|c: char| c.is_ascii_digit());
     let unnumbered =
         after_digits.strip_prefix(". ").or(after_digits.strip_prefix(") ")).unwrap_or(cell);

@@ -135,7 +135,10 @@ impl Variables {
                     })
                     .min();
                 let hint = near
-                    .filter(|(edits, _)| *edits <= 1 + name.len() / 4)
+                    // `active(G0016)` is another event than `active(G0019)`, and no slip for it.
+                    .filter(|(edits, own)| {
+                        *edits <= 1 + name.len() / 4 && digits(own).eq(digits(name))
+                    })
                     .map(|(_, own)| format!("; is `{own}` meant?"));
                 Error::Invalid(format!("there is no variable `{name}`{}", hint.unwrap_or_default()))
             },
@@ -239,6 +242,10 @@ impl Variables {
             Formula::Or(parts) => Event::Or(each(parts)?),
         })
     }
+}
+
+fn digits(name: &str) -> impl Iterator<Item = char> {
+    name.chars().filter(char::is_ascii_digit)
 }
 
 /// The inverse of [`Atom::name`], for an atom with arguments.
