@@ -1,6 +1,7 @@
 //! The work that is timed. Inputs are generated from a seed, and are not ones that code was tuned to.
 
 mod attribution;
+mod bandit;
 mod delp3e;
 mod inca;
 mod reasoning;
@@ -42,6 +43,7 @@ pub fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
         reasoning::workloads(data)?,
         delp3e::workloads(data)?,
         inca::workloads(data)?,
+        bandit::workloads()?,
     ]
     .into_iter()
     .flatten()

@@ -105,7 +105,7 @@ pub(crate) fn json_line(value: &impl serde::Serialize) -> Result<String> {
 }
 
 /// Writes named documents into a folder, which is made if need be.
-pub(crate) fn put_all(folder: &Path, documents: &[(&str, String)]) -> Result<()> {
+pub(crate) fn put_all(folder: &Path, documents: &[(impl AsRef<Path>, String)]) -> Result<()> {
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make {}", folder.display()))?;
     documents.iter().try_for_each(|(name, text)| Output::put(Some(&folder.join(name)), text))
 }

@@ -1,5 +1,7 @@
 #![doc = include_str!("../README.md")]
 
+#[cfg(feature = "bandit")]
+pub mod awareness;
 mod corpus;
 mod default_model;
 pub mod experiments;
@@ -15,6 +17,8 @@ pub use attrib_core::*;
 pub use attrib_eval as eval;
 pub use attrib_formats as formats;
 pub use attrib_learn as learn;
+#[cfg(feature = "bandit")]
+pub use bandit_testing as bandit;
 pub use captain_seq as captain;
 pub use corpus::{Corpus, CorpusBuilder};
 pub use default_model::{

@@ -1,6 +1,7 @@
 //! Runs the `attributor` command on public data and on cases with known answers.
 
 mod attribution;
+mod bandit;
 mod files;
 mod reasoning;
 
@@ -22,6 +23,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("bif", reasoning::bif),
     ("inca", reasoning::inca),
     ("files", files::read),
+    ("bandit", bandit::simulation),
 ];
 
 struct Run {

@@ -2,7 +2,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
 use attrib::Interval;
-use attrib::delp::{Literal, Program};
+use attrib::delp::{Literal, Program, Rule};
 use attrib::delp3e::{Evidence, Method, Model};
 use clap::ValueEnum;
 
@@ -74,7 +74,12 @@ struct WhatIf {
 }
 
 impl WhatIf {
-    fn apply(&self, model: &Model, evidence: &Evidence) -> Result<Option<(Model, Evidence)>> {
+    fn apply(
+        &self,
+        model: &Model,
+        evidence: &Evidence,
+        console: &Console,
+    ) -> Result<Option<(Model, Evidence)>> {
         if self.evidence.is_empty() && self.added.is_empty() && self.removed.is_empty() {
             return Ok(None);
         }
@@ -91,7 +96,13 @@ impl WhatIf {
                 "in --what-if-remove: the program has no clause or label `{text}`"
             );
         }
-        let program = program.with_rules(clauses(&self.added, "--what-if-add")?);
+        let added = clauses(&self.added, "--what-if-add")?;
+        for head in added.iter().map(Rule::head).filter(|head| !model.annotated().knows(head)) {
+            console.note(&format!(
+                "in --what-if-add: the program never mentions the predicate or a constant of {head}"
+            ));
+        }
+        let program = program.with_rules(added);
         Ok(Some((model.what_if(|_| program)?, observe(evidence.clone(), &self.evidence)?)))
     }
 }
@@ -135,7 +146,7 @@ impl Delp3e {
         let intervals = self.intervals(model, &queries, &evidence)?;
         let supposed = self
             .what_if
-            .apply(model, &evidence)?
+            .apply(model, &evidence, console)?
             .map(|(model, evidence)| {
                 self.intervals(&model, &queries, &evidence).context("in the what-if scenario")
             })

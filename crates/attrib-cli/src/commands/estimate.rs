@@ -5,6 +5,7 @@ use attrib::delp::{Formula, Literal};
 use attrib::formats::{Row, Table};
 use attrib::inca::Observations;
 
+use crate::console::Console;
 use crate::input;
 use crate::logic::{block, bounds};
 use crate::options::{Format, Global};
@@ -28,20 +29,14 @@ pub(crate) struct Estimate {
     confidence: f64,
 }
 
-/// `Err` for any other word.
-fn truth(cell: &str) -> Result<Option<bool>, ()> {
-    match cell.to_lowercase().as_str() {
-        "1" | "1.0" | "y" | "yes" | "true" => Ok(Some(true)),
-        "0" | "0.0" | "n" | "no" | "false" => Ok(Some(false)),
-        "" | "?" | "na" | "n/a" | "unknown" => Ok(None),
-        _ => Err(()),
-    }
+fn is_unknown(cell: &str) -> bool {
+    ["", "?", "-", "na", "n/a", "unknown"].iter().any(|word| word.eq_ignore_ascii_case(cell))
 }
 
 impl Estimate {
-    pub(super) fn run(self, global: &Global) -> Result<()> {
+    pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let (observations, events) =
-            self.observations().with_context(|| input::name(&self.file))?;
+            self.observations(console).with_context(|| input::name(&self.file))?;
         let formulas = self
             .formulas
             .iter()
@@ -56,25 +51,35 @@ impl Estimate {
         Output::put(global.output.as_deref(), beliefs.iter().map(line).collect::<Result<String>>()?)
     }
 
-    fn observations(&self) -> Result<(Observations, Vec<Formula>)> {
+    fn observations(&self, console: &Console) -> Result<(Observations, Vec<Formula>)> {
         let is_header = |header: &Row, below: &[Row]| {
             below.first().is_some_and(|next| {
                 (0..header.cells().len()).any(|at| {
-                    truth(header.cell(at)).is_err() && matches!(truth(next.cell(at)), Ok(Some(_)))
+                    !is_unknown(header.cell(at))
+                        && header.flag(at).is_none()
+                        && next.flag(at).is_some()
                 })
             })
         };
-        let table = Table::read(input::open(&self.file)?, is_header)?;
+        let table = Table::read(input::open(&self.file)?, is_header)?
+            .context("it needs a header of events, with yes and no below")?;
         let header = table.header().clone();
         let rows = table.collect::<Result<Vec<Row>, _>>()?;
         let (mut observations, mut events) = (Observations::default(), Vec::new());
         for (at, name) in header.cells().iter().enumerate() {
             let (known, strange): (Vec<&Row>, Vec<&Row>) = rows
                 .iter()
-                .filter(|row| truth(row.cell(at)) != Ok(None))
-                .partition(|row| truth(row.cell(at)).is_ok());
+                .filter(|row| !is_unknown(row.cell(at)))
+                .partition(|row| row.flag(at).is_some());
             match strange.first() {
-                _ if name.is_empty() || known.len() <= strange.len() => continue,
+                _ if name.is_empty() || known.is_empty() => continue,
+                // Such as the cases' numbers.
+                Some(_) if known.len() <= strange.len() => {
+                    console.note(&format!(
+                        "the column `{name}` is left out, since it has other values than yes and no"
+                    ));
+                    continue;
+                }
                 Some(row) => bail!(
                     "line {}: `{name}` is `{}`, and not yes, no or empty",
                     row.line(),
@@ -92,10 +97,8 @@ impl Estimate {
             if events.contains(&event) {
                 bail!("two columns are called `{name}`");
             }
-            observations = observations.with(
-                &event.atoms()[0].name(),
-                rows.iter().map(|row| truth(row.cell(at)).unwrap_or_default()),
-            );
+            observations =
+                observations.with(&event.atoms()[0].name(), rows.iter().map(|row| row.flag(at)));
             events.push(event);
         }
         Ok((observations, events))

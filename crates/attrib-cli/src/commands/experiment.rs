@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
+use attrib::awareness::Forecast;
 use attrib::eval::Simulation;
 use attrib::experiments::Sampling;
 use attrib::{Corpus, experiments};
@@ -40,6 +41,18 @@ pub(crate) enum Experiment {
         #[command(flatten)]
         common: Common,
     },
+    /// Policies for awareness tests, on the slides' two tables and on larger ones
+    #[command(after_help = "Example:\n  attributor experiment bandit --plots figures")]
+    Bandit {
+        /// The runs to average on the smallest tables
+        #[arg(long, default_value_t = 100)]
+        runs: usize,
+        /// Leave out the larger tables
+        #[arg(long)]
+        tables_only: bool,
+        #[command(flatten)]
+        common: Common,
+    },
     /// DeLP3E by sampling worlds, against exact intervals, on generated programs
     #[command(after_help = "Example:\n  attributor experiment delp3e --plots figures")]
     Delp3e {
@@ -68,6 +81,10 @@ impl Experiment {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let context = console.context();
         let (findings, common) = match self {
+            Self::Bandit { runs, tables_only, common } => {
+                let forecasts = experiments::bandit(runs, !tables_only, common.seed, &context)?;
+                return console.undisturbed(|| show_forecasts(&forecasts, &common, global));
+            }
             Self::Delp3e { programs, samples, common } => {
                 let settings =
                     experiments::world_sampling(programs, &samples, common.seed, &context)?;
@@ -116,6 +133,24 @@ impl Experiment {
         }
         console.undisturbed(|| output.finish())
     }
+}
+
+fn show_forecasts(forecasts: &[Forecast], common: &Common, global: &Global) -> Result<()> {
+    let mut output = global.output()?;
+    for (number, forecast) in (1..).zip(forecasts) {
+        if let Some(folder) = &common.plots {
+            put_all(
+                folder,
+                &forecast.figures().map(|(name, svg)| (format!("{number}-{name}.svg"), svg)),
+            )?;
+        }
+        output.write(&if global.format == Format::Json {
+            json_line(forecast)?
+        } else {
+            format!("{forecast}\n")
+        })?;
+    }
+    output.finish()
 }
 
 fn show_sampling(settings: &[Sampling], common: &Common, global: &Global) -> Result<()> {

@@ -160,6 +160,8 @@ impl Inca {
             source.queries.chunk_by(|a, b| as_formula(a).is_none() && as_formula(b).is_none());
         for run in runs.chain(source.queries.is_empty().then_some(&[][..])) {
             if let Some(formula) = run.first().and_then(as_formula) {
+                let open = formula.atoms().into_iter().filter(|atom| !atom.is_ground());
+                open.for_each(|atom| console.note(&format!("`{atom}` has a variable, and so holds if any such event does; a constant starts in lower case")));
                 let interval = environment.bounds(&formula, &source.context())?;
                 answers.push(Answer {
                     text: run[0].clone(),

@@ -1,5 +1,6 @@
 //! One file for each subcommand.
 
+mod bandit;
 mod delp;
 mod delp3e;
 mod estimate;
@@ -14,8 +15,8 @@ mod read;
 mod threat;
 mod train;
 
-use clap::CommandFactory;
 use clap::error::ErrorKind;
+use clap::{CommandFactory, ValueEnum};
 
 use crate::console::Console;
 use crate::options::{Format, Global};
@@ -44,6 +45,9 @@ pub(crate) enum Command {
     Network(network::Network),
     /// Ask which techniques and software threaten us, on all of ATT&CK
     Threat(threat::Threat),
+    /// Plan your own phishing-awareness tests, and see who needs training
+    #[command(subcommand)]
+    Bandit(bandit::Bandit),
     /// Rerun a source paper's experiment
     #[command(subcommand)]
     Experiment(experiment::Experiment),
@@ -62,11 +66,19 @@ pub(crate) enum Command {
 
 impl Command {
     pub(crate) fn run(self, global: &Global, console: &Console) -> anyhow::Result<()> {
-        if !matches!((&self, global.format), (Self::Rank(_), _) | (_, Format::Text | Format::Json))
-        {
+        let formats = match &self {
+            Self::Rank(_) => Format::value_variants().to_vec(),
+            Self::Bandit(command) => [&[Format::Text, Format::Json], command.formats()].concat(),
+            _ => vec![Format::Text, Format::Json],
+        };
+        if !formats.contains(&global.format) {
+            let names: Vec<String> = formats
+                .iter()
+                .filter_map(|format| Some(format.to_possible_value()?.get_name().to_owned()))
+                .collect();
             clap::Error::raw(
                 ErrorKind::InvalidValue,
-                "this command writes only `--format text` or `json`\n",
+                format!("this command writes only `--format {}`\n", names.join("` or `")),
             )
             .exit();
         }
@@ -81,7 +93,8 @@ impl Command {
                 );
                 crate::output::Output::put(global.output.as_deref(), script)
             }
-            Self::Estimate(command) => command.run(global),
+            Self::Estimate(command) => command.run(global, console),
+            Self::Bandit(command) => command.run(global, console),
             Self::Rank(command) => command.run(global, console),
             Self::Read(command) => command.run(global, console),
             Self::Pool(command) => command.run(global, console),

@@ -51,6 +51,14 @@ impl Rank {
             Format::Stix => formats::Format::Stix,
             Format::Html => formats::Format::Html,
         };
+        let extension = global.output.as_ref().and_then(|path| path.extension()?.to_str());
+        if let Some(name @ ("html" | "csv" | "md" | "json")) =
+            extension.filter(|_| global.format == Format::Text)
+        {
+            console.note(&format!(
+                "the output is plain text; for anything else add `--format {name}`"
+            ));
+        }
         let detail = if self.explain { Detail::Full } else { format.detail() };
         self.incidents.run(model.base(), output, format, console, |record| {
             let line = record.line();

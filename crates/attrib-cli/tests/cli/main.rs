@@ -1,6 +1,7 @@
 //! The command, as scripts and people use it.
 #![cfg(test)]
 
+mod bandit;
 mod kb;
 mod logic;
 mod ranking;

@@ -1,5 +1,7 @@
 //! The source papers' experiments, each as one function.
 
+#[cfg(feature = "bandit")]
+mod bandit;
 mod captain;
 #[cfg(feature = "smartcore")]
 mod pools;
@@ -9,6 +11,8 @@ mod sampling;
 use attrib_eval::Metrics;
 use serde::Serialize;
 
+#[cfg(feature = "bandit")]
+pub use self::bandit::bandit;
 pub use self::captain::captain;
 #[cfg(feature = "smartcore")]
 pub use self::pools::opinion_pools;

@@ -100,6 +100,11 @@ impl Situation {
             )
         };
         let chosen = match &self.platforms {
+            Some(names) if names.is_empty() => {
+                return Err(Error::invalid(
+                    "`platforms` is empty, so nothing could apply; leave it out to mean all",
+                ));
+            }
             Some(names) => names.iter().map(find).collect::<Result<_, _>>()?,
             None => known.clone(),
         };
