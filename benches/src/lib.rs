@@ -4,6 +4,7 @@ mod attribution;
 mod bandit;
 mod delp3e;
 mod inca;
+mod prose;
 mod reasoning;
 
 use std::path::Path;
@@ -44,6 +45,7 @@ pub fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
         delp3e::workloads(data)?,
         inca::workloads(data)?,
         bandit::workloads()?,
+        prose::workloads()?,
     ]
     .into_iter()
     .flatten()

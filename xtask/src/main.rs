@@ -3,6 +3,7 @@
 mod bench;
 mod conformance;
 mod constants;
+mod inference;
 mod shell;
 mod snapshot;
 
@@ -29,8 +30,13 @@ enum Chore {
         #[arg(long, default_value = "")]
         only: String,
     },
-    /// Rebuild the embedded knowledge base
+    /// Rebuild the embedded knowledge base and classifier
     Snapshot,
+    /// Measure what attribution loses when techniques are inferred from sentences
+    Inference {
+        /// A full bundle
+        bundle: PathBuf,
+    },
     /// Fit the default model's shipped constants, and print them
     Constants {
         /// The full bundle of the release that is embedded
@@ -44,6 +50,7 @@ fn main() -> anyhow::Result<()> {
     match Chore::parse() {
         Chore::Conformance { folder, only } => conformance::run(&folder, only.as_deref()),
         Chore::Bench { folder, only } => bench::run(folder.as_deref(), &only),
+        Chore::Inference { bundle } => inference::run(&bundle),
         Chore::Snapshot => snapshot::run(),
         Chore::Constants { same_as_embedded, newest } => constants::run(&same_as_embedded, &newest),
     }

@@ -16,20 +16,20 @@ use crate::{Error, Kind, Relation, Release, Source};
 pub(crate) const MAX_MIB: u64 = 512;
 
 #[derive(Deserialize)]
-struct Bundle<'a> {
+pub(crate) struct Bundle<'a> {
     #[serde(borrow)]
-    objects: Vec<Object<'a>>,
+    pub(crate) objects: Vec<Object<'a>>,
 }
 
 /// A string that is borrowed unless it has escapes. A bare `Cow` in an `Option` always allocates.
 #[derive(Deserialize, Default)]
-struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
+pub(crate) struct Text<'a>(#[serde(borrow)] pub(crate) Cow<'a, str>);
 
 #[derive(Deserialize, Default)]
 #[serde(default, bound = "'de: 'a")]
-struct Object<'a> {
+pub(crate) struct Object<'a> {
     r#type: Text<'a>,
-    id: Text<'a>,
+    pub(crate) id: Text<'a>,
     name: Option<SmolStr>,
     modified: Option<Text<'a>>,
     revoked: Option<bool>,
@@ -40,10 +40,11 @@ struct Object<'a> {
     x_mitre_platforms: Option<Vec<SmolStr>>,
     kill_chain_phases: Option<Vec<Phase>>,
     external_references: Option<Vec<Reference<'a>>>,
-    relationship_type: Text<'a>,
-    source_ref: Text<'a>,
-    target_ref: Text<'a>,
-    /// Long, and needed only where a link has no references.
+    pub(crate) relationship_type: Text<'a>,
+    pub(crate) source_ref: Text<'a>,
+    pub(crate) target_ref: Text<'a>,
+    pub(crate) x_mitre_analytic_refs: Option<Vec<Text<'a>>>,
+    /// Long, and seldom needed.
     description: Option<&'a RawValue>,
     /// What the builder of the embedded snapshot adds.
     x_attrib: Option<Box<Additions>>,
@@ -199,7 +200,7 @@ fn source(name: String, reference: Option<&Reference<'_>>) -> Source {
 }
 
 impl<'a> Object<'a> {
-    fn is_withdrawn(&self) -> bool {
+    pub(crate) fn is_withdrawn(&self) -> bool {
         self.revoked == Some(true) || self.x_mitre_deprecated == Some(true)
     }
 
@@ -207,9 +208,13 @@ impl<'a> Object<'a> {
         self.external_references.as_deref().unwrap_or_default()
     }
 
-    fn attack_id(&self) -> Option<&str> {
+    pub(crate) fn attack_id(&self) -> Option<&str> {
         let mut own = self.references().iter().filter(|r| r.source_name.0.starts_with("mitre-"));
         own.find_map(|reference| Some(&*reference.external_id.as_ref()?.0))
+    }
+
+    pub(crate) fn description(&self) -> String {
+        self.description.and_then(|raw| serde_json::from_str(raw.get()).ok()).unwrap_or_default()
     }
 
     fn entry(&self) -> Option<EntryRow> {
@@ -265,10 +270,7 @@ impl<'a> Object<'a> {
                 .map(|r| (Cow::Borrowed(&*r.source_name.0), Some(r)))
                 .collect();
         }
-        let description: String = self
-            .description
-            .and_then(|raw| serde_json::from_str(raw.get()).ok())
-            .unwrap_or_default();
+        let description = self.description();
         let marks =
             description.split("(Citation: ").skip(1).filter_map(|rest| rest.split_once(')'));
         marks.map(|(name, _)| (Cow::Owned(name.to_owned()), None)).collect()

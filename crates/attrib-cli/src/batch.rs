@@ -4,12 +4,13 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use attrib::formats::{Format, Part, Parts, Record, Rendered, Writer};
+use attrib::formats::{Format, Part, Parts, Reader, Record, Rendered, Writer};
 use attrib::kb::KnowledgeBase;
 use rayon::prelude::*;
 
 use crate::console::Console;
 use crate::input;
+use crate::options::Prose;
 use crate::output::Output;
 
 /// How many parts, and at most how many bytes of them, are worked on at a time.
@@ -92,7 +93,7 @@ pub(crate) fn run(
 }
 
 /// Every incident of every file as one. A broken record is an error, since a part would be missing.
-fn merged(files: &[PathBuf], base: &KnowledgeBase) -> Result<Record> {
+fn merged(files: &[PathBuf], reader: &Reader) -> Result<Record> {
     let mut fault = None;
     let records = files.iter().flat_map(|path| {
         let named = move |error| anyhow::Error::new(error).context(input::name(path));
@@ -100,12 +101,12 @@ fn merged(files: &[PathBuf], base: &KnowledgeBase) -> Result<Record> {
             .map_or_else(|error| (None, Some(Err(error))), |source| (Some(source), None));
         source
             .into_iter()
-            .flat_map(|source| attrib::formats::read(base, source))
+            .flat_map(|source| reader.read(source))
             .map(move |record| record.map_err(named))
             .chain(unopened)
     });
     let record = Record::merged(
-        base,
+        reader.base(),
         records.map_while(|record| record.map_err(|error| fault = Some(error)).ok()),
     );
     fault.map_or(Ok(record), Err)
@@ -114,12 +115,14 @@ fn merged(files: &[PathBuf], base: &KnowledgeBase) -> Result<Record> {
 /// The incidents that `rank` and `read` work on.
 #[derive(clap::Args)]
 pub(crate) struct Incidents {
-    /// Incidents, in any format that we read; `-` is standard input
+    /// Incidents, in any format that we read, or folders of them; `-` is standard input
     #[arg(value_name = "FILE", required = true)]
     files: Vec<PathBuf>,
     /// Take everything in all the files as one incident
     #[arg(long)]
     merge: bool,
+    #[command(flatten)]
+    prose: Prose,
 }
 
 impl Incidents {
@@ -131,23 +134,21 @@ impl Incidents {
         console: &Console,
         job: impl Fn(Record) -> Result<Done> + Sync,
     ) -> Result<()> {
+        let reader = self.prose.reader(base)?;
+        let files: Vec<PathBuf> =
+            input::expanded(&self.files)?.into_iter().map(|file| file.path).collect();
         if self.merge {
-            let (done, mut writer) =
-                (job(merged(&self.files, base)?)?, Writer::new(format, output));
+            let (done, mut writer) = (job(merged(&files, &reader)?)?, Writer::new(format, output));
             done.notes.iter().for_each(|note| console.note(note));
             writer.write(done.part)?;
             return writer.finish()?.finish();
         }
-        run(&self.files, output, format, console, |part, name| {
+        run(&files, output, format, console, |part, name| {
             // Among several files, one that names no incident lends its own name.
             let named = |record: Record| {
-                if self.files.len() > 1 && record.line().is_none() {
-                    record.or_id(name)
-                } else {
-                    record
-                }
+                if files.len() > 1 && record.line().is_none() { record.or_id(name) } else { record }
             };
-            part.records(base).into_iter().map(|record| job(named(record?))).collect()
+            part.records(&reader).into_iter().map(|record| job(named(record?))).collect()
         })
     }
 }

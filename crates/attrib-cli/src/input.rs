@@ -40,6 +40,42 @@ pub(crate) fn open(path: &Path) -> Result<Box<dyn Read>> {
     Ok(Box::new(File::open(path).with_context(|| format!("cannot read {}", name(path)))?))
 }
 
+/// A file that an argument stands for.
+pub(crate) struct Listed {
+    pub(crate) path: PathBuf,
+    /// If the argument is a folder, the one directly in it that holds the file.
+    pub(crate) subfolder: Option<String>,
+}
+
+/// Each folder is replaced by the files under it, in order, but for hidden ones.
+pub(crate) fn expanded(arguments: &[PathBuf]) -> Result<Vec<Listed>> {
+    let mut files = Vec::new();
+    for argument in arguments {
+        if !argument.is_dir() {
+            files.push(Listed { path: argument.clone(), subfolder: None });
+            continue;
+        }
+        let is_shown = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            entry.depth() == 0
+                || !(name.starts_with(['.', '~']) || ["Thumbs.db", "desktop.ini"].contains(&&*name))
+        };
+        let (walk, before) =
+            (walkdir::WalkDir::new(argument).follow_links(true).sort_by_file_name(), files.len());
+        for entry in walk.into_iter().filter_entry(is_shown) {
+            let entry = entry.with_context(|| format!("cannot read {}", name(argument)))?;
+            if entry.file_type().is_file() {
+                let subfolder =
+                    entry.path().iter().nth_back(entry.depth() - 1).filter(|_| entry.depth() > 1);
+                let subfolder = subfolder.map(|name| name.to_string_lossy().into_owned());
+                files.push(Listed { path: entry.into_path(), subfolder });
+            }
+        }
+        ensure!(files.len() > before, "the folder {} has no file", name(argument));
+    }
+    Ok(files)
+}
+
 pub(crate) fn size(path: &Path) -> Option<u64> {
     path.metadata().ok().filter(std::fs::Metadata::is_file).map(|metadata| metadata.len())
 }

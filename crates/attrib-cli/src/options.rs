@@ -3,18 +3,20 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use attrib::formats::{Inference, Reader};
 use attrib::kb::KnowledgeBase;
+use attrib::text::LinearClassifier;
 use attrib::{Corpus, Model, Pipeline, Registry};
 use clap::{Args, ValueEnum};
 
 use crate::console::Console;
-use crate::input;
+use crate::input::{self, Listed};
 use crate::output::Output;
 
 #[derive(Args)]
 #[command(next_help_heading = "Common options")]
 pub(crate) struct Global {
-    /// How to write results. Every command has text and json; `rank` has them all
+    /// How to write results. Every command has text and json, `bandit` also csv and html, and `rank` all
     #[arg(long, global = true, value_enum, default_value_t, ignore_case = true)]
     pub(crate) format: Format,
     /// Write results to this file, whole or not at all
@@ -73,6 +75,17 @@ impl Global {
         Ok(model)
     }
 
+    /// Exits as for bad usage unless there is `--output`.
+    pub(crate) fn require_output(&self, message: &str) {
+        if self.output.is_none() {
+            clap::Error::raw(
+                clap::error::ErrorKind::MissingRequiredArgument,
+                format!("{message}\n"),
+            )
+            .exit();
+        }
+    }
+
     pub(crate) fn output(&self) -> Result<Output> {
         Output::new(self.output.as_deref())
     }
@@ -126,10 +139,45 @@ pub(crate) fn pipeline_file(path: &Path, console: &Console) -> Result<Pipeline> 
         .with_warnings(move |warning| console.note(&format!("{name}: {warning}"))))
 }
 
+/// How sentences are read.
+#[derive(Args)]
+pub(crate) struct Prose {
+    /// When to infer techniques from sentences
+    #[arg(long, value_enum, value_name = "WHEN", default_value_t, ignore_case = true)]
+    infer: When,
+    /// Infer them with this file from `attributor train-classifier`
+    #[arg(long, value_name = "FILE")]
+    classifier: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum When {
+    /// If a text tells of an intrusion, has no technique id, and is not a list of names
+    #[default]
+    Auto,
+    /// From any text, and beside any ids
+    Always,
+    /// Read only ids, and names that stand alone
+    Never,
+}
+
+impl Prose {
+    pub(crate) fn reader(&self, base: &KnowledgeBase) -> Result<Reader> {
+        let reader = Reader::new(base).with_inference(match self.infer {
+            When::Auto => Inference::Auto,
+            When::Always => Inference::Always,
+            When::Never => Inference::Never,
+        });
+        let Some(path) = &self.classifier else { return Ok(reader) };
+        let classifier = LinearClassifier::from_file(&input::bytes(path)?);
+        Ok(reader.with_classifier(classifier.with_context(|| input::name(path))?))
+    }
+}
+
 /// One's own labelled incidents.
 #[derive(Args)]
 pub(crate) struct Labels {
-    /// Incidents, each with its `actor`
+    /// Incidents, each with its `actor`; or a folder with a folder of reports for each group
     #[arg(value_name = "FILE")]
     pub(crate) files: Vec<PathBuf>,
     /// The label of every incident, for files that cannot hold one
@@ -144,6 +192,8 @@ pub(crate) struct Labels {
     /// Learn from FILE alone, without ATT&CK's reports and groups
     #[arg(long, requires = "files")]
     from_scratch: bool,
+    #[command(flatten)]
+    prose: Prose,
 }
 
 impl Labels {
@@ -161,11 +211,25 @@ impl Labels {
         if self.from_scratch {
             builder = builder.from_scratch();
         }
-        for path in &self.files {
-            let name = input::name(path);
-            for record in attrib::formats::read(base, input::open(path)?) {
+        let reader = self.prose.reader(base)?;
+        for Listed { path, subfolder } in input::expanded(&self.files)? {
+            let name = input::name(&path);
+            for record in reader.read(input::open(&path)?) {
                 let record = record.map(|record| {
-                    self.actor.iter().fold(record, |record, actor| record.with_actor(actor))
+                    // A report may mention any group, but a record's `actor` is meant.
+                    let is_whole_file = record.line().is_none();
+                    let filed_under =
+                        subfolder.as_ref().filter(|_| is_whole_file || record.actor().is_none());
+                    let record = if is_whole_file && filed_under.is_some() {
+                        record.or_id(&name)
+                    } else {
+                        record
+                    };
+                    self.actor
+                        .iter()
+                        .chain(filed_under)
+                        .take(1)
+                        .fold(record, |record, actor| record.with_actor(actor))
                 });
                 match record
                     .map(|record| (input::place(&name, record.line()), builder.add(&record)))

@@ -49,6 +49,7 @@ enum Payload {
 struct Origin {
     tactic: Option<String>,
     source: Option<String>,
+    is_inferred: bool,
 }
 
 /// What an [`Indicator`] holds.
@@ -131,6 +132,13 @@ impl Indicator {
         self
     }
 
+    /// Marks it as a program's reading of its source, which no analyst has confirmed.
+    #[must_use]
+    pub fn inferred(mut self) -> Self {
+        self.origin.get_or_insert_default().is_inferred = true;
+        self
+    }
+
     /// The kind.
     #[inline]
     pub fn kind(&self) -> &str {
@@ -171,6 +179,11 @@ impl Indicator {
         self.origin.as_ref()?.source.as_deref()
     }
 
+    /// Whether it is [inferred](Self::inferred).
+    pub fn is_inferred(&self) -> bool {
+        self.origin.as_ref().is_some_and(|origin| origin.is_inferred)
+    }
+
     /// Whether `other` has the same kind and value.
     pub fn is_same(&self, other: &Self) -> bool {
         self.value == other.value && self.kind == other.kind
@@ -196,25 +209,37 @@ struct Fields {
     tactic: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    inferred: bool,
 }
 
 impl From<Indicator> for Fields {
     fn from(Indicator { kind, value, confidence, origin }: Indicator) -> Self {
-        let Origin { tactic, source } = origin.map(|origin| *origin).unwrap_or_default();
-        Self { kind, value, confidence: (confidence < 1.0).then_some(confidence), tactic, source }
+        let Origin { tactic, source, is_inferred: inferred } =
+            origin.map(|origin| *origin).unwrap_or_default();
+        Self {
+            kind,
+            value,
+            confidence: (confidence < 1.0).then_some(confidence),
+            tactic,
+            source,
+            inferred,
+        }
     }
 }
 
 impl TryFrom<Fields> for Indicator {
     type Error = Error;
 
-    fn try_from(Fields { kind, value, confidence, tactic, source }: Fields) -> Result<Self, Error> {
+    fn try_from(
+        Fields { kind, value, confidence, tactic, source, inferred }: Fields,
+    ) -> Result<Self, Error> {
         let mut indicator = match value {
             Payload::Text(text) => Self::new(&kind, &text),
             Payload::Number(number) => Self::number(&kind, number)?,
         };
-        if tactic.is_some() || source.is_some() {
-            indicator.origin = Some(Box::new(Origin { tactic, source }));
+        if tactic.is_some() || source.is_some() || inferred {
+            indicator.origin = Some(Box::new(Origin { tactic, source, is_inferred: inferred }));
         }
         indicator.with_confidence(confidence.unwrap_or(1.0))
     }

@@ -11,7 +11,7 @@ mod tlp;
 mod workbook;
 
 pub use error::Error;
-pub use read::{Missing, OpinionRecord, Part, Parts, read};
+pub use read::{Inference, Missing, OpinionRecord, Part, Parts, Reader, read, read_examples};
 pub use record::Record;
 pub use report::{Assessment, Detail, Format, Likelihood, Rendered, Writer, percent, plain_text};
 pub use table::{Row, Table, csv_line};

@@ -96,13 +96,19 @@ impl Serialize for Item<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let indicator = self.0;
         let details = [("tactic", indicator.tactic()), ("source", indicator.source())];
-        if indicator.confidence() == 1.0 && details.iter().all(|(_, detail)| detail.is_none()) {
+        if indicator.confidence() == 1.0
+            && !indicator.is_inferred()
+            && details.iter().all(|(_, detail)| detail.is_none())
+        {
             return indicator.value().serialize(serializer);
         }
         let mut map = serializer.serialize_map(None)?;
         map.serialize_entry("id", &indicator.value())?;
         if indicator.confidence() < 1.0 {
             map.serialize_entry("confidence", &indicator.confidence())?;
+        }
+        if indicator.is_inferred() {
+            map.serialize_entry("inferred", &true)?;
         }
         for (key, detail) in details.iter().filter(|(_, detail)| detail.is_some()) {
             map.serialize_entry(key, detail)?;

@@ -11,13 +11,12 @@ pub(crate) const MAX_MIB: usize = 64;
 pub(crate) const MAX_BYTES: usize = MAX_MIB << 20;
 
 const ACCEPTED: &str = "we read JSON incidents, Navigator layers, STIX, Attack Flow, MISP events, Sigma rules, \
-    Elastic, Wazuh, Sentinel and Defender alerts, CSV, TSV, xlsx, text, Markdown and HTML";
+    Elastic, Wazuh, Sentinel and Defender alerts, CSV, TSV, xlsx, text, Markdown, HTML and PDF";
 
 /// What other files start with.
-const SIGNATURES: [(&[u8], &str); 8] = [
+const SIGNATURES: [(&[u8], &str); 7] = [
     (b"\x1F\x8B", "a gzip archive, which needs unpacking"),
     (b"\xD0\xCF\x11\xE0", "an old or encrypted Office file"),
-    (b"%PDF-", "a PDF"),
     (b"{\\rtf", "an RTF document"),
     (b"\x89PNG", "a picture"),
     (b"\xFF\xD8\xFF", "a picture"),
@@ -31,6 +30,8 @@ pub(crate) enum Source<'a> {
     /// UTF-8, from that or from UTF-16 with a byte-order mark.
     Text(Text<'a>),
     Workbook(Vec<u8>),
+    #[cfg(feature = "pdf")]
+    Pdf(Vec<u8>),
 }
 
 pub(crate) fn open<'a>(mut source: impl Read + 'a) -> Result<Source<'a>, Error> {
@@ -41,6 +42,12 @@ pub(crate) fn open<'a>(mut source: impl Read + 'a) -> Result<Source<'a>, Error> 
     }
     if start.starts_with(b"PK\x03\x04") {
         return Ok(Source::Workbook(whole(start, source)?));
+    }
+    if start.starts_with(b"%PDF-") {
+        #[cfg(feature = "pdf")]
+        return Ok(Source::Pdf(whole(start, source)?));
+        #[cfg(not(feature = "pdf"))]
+        return Err(Error::File("it is a PDF, which needs the feature `pdf`".to_owned()));
     }
     let text = DecodeReaderBytesBuilder::new()
         .utf8_passthru(true)

@@ -91,6 +91,8 @@ impl<'a> Table<'a> {
     ) -> Result<Option<Self>, Error> {
         Ok(match source::open(source)? {
             Source::Workbook(bytes) => Self::of_sheets(workbook::sheets(bytes)?, &is_header).ok(),
+            #[cfg(feature = "pdf")]
+            Source::Pdf(_) => return Err(Error::File("it is a PDF, and not a table".to_owned())),
             Source::Text(mut text) => {
                 let mut head = Vec::new();
                 text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;

@@ -17,6 +17,7 @@ pub use attrib_core::*;
 pub use attrib_eval as eval;
 pub use attrib_formats as formats;
 pub use attrib_learn as learn;
+pub use attrib_text as text;
 #[cfg(feature = "bandit")]
 pub use bandit_testing as bandit;
 pub use captain_seq as captain;

@@ -3,6 +3,7 @@
 mod attribution;
 mod bandit;
 mod files;
+mod prose;
 mod reasoning;
 
 use std::collections::BTreeMap;
@@ -23,6 +24,7 @@ const SUITES: &[(&str, Suite)] = &[
     ("bif", reasoning::bif),
     ("inca", reasoning::inca),
     ("files", files::read),
+    ("prose", prose::tram),
     ("bandit", bandit::simulation),
 ];
 

@@ -14,6 +14,7 @@ mod rank;
 mod read;
 mod threat;
 mod train;
+mod train_classifier;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, ValueEnum};
@@ -31,6 +32,8 @@ pub(crate) enum Command {
     Pool(pool::Pool),
     /// Fit a model to labelled incidents, and save it
     Train(train::Train),
+    /// Fit the classifier that infers techniques from sentences, and save it
+    TrainClassifier(train_classifier::TrainClassifier),
     /// Score models on labelled incidents that they have not seen
     Evaluate(evaluate::Evaluate),
     /// Ask a defeasible logic program
@@ -99,6 +102,7 @@ impl Command {
             Self::Read(command) => command.run(global, console),
             Self::Pool(command) => command.run(global, console),
             Self::Train(command) => command.run(global, console),
+            Self::TrainClassifier(command) => command.run(global, console),
             Self::Evaluate(command) => command.run(global, console),
             Self::Delp(command) => command.run(global, console),
             Self::Delp3e(command) => command.run(global, console),

@@ -11,6 +11,7 @@ use crate::options::{Choice, Format, Global};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   attributor rank incident.json
+  attributor rank report.pdf
   echo 'T1566.002, T1059.001, WellMess' | attributor rank - --explain
   attributor rank alerts.json layer.json notes.md --merge --format html --output report.html
   attributor rank incidents.jsonl --format json --top 3 --output ranked.jsonl")]

@@ -13,7 +13,7 @@ use crate::output::json_line;
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   attributor read notes.txt
-  attributor read notes.txt --format json --output incident.json")]
+  attributor read report.pdf --format json --output incident.json")]
 pub(crate) struct Read {
     #[command(flatten)]
     incidents: Incidents,
@@ -63,11 +63,15 @@ fn describe(base: &KnowledgeBase, record: &Record) -> String {
                 .map_or_else(|| id.to_owned(), |entry| format!("{id:10} {}", entry.name())),
             other => serde_json::json!(other).to_string(),
         };
-        let doubt = (indicator.confidence() < 1.0)
-            .then(|| format!("  (confidence {})", indicator.confidence()));
-        format!("  {:10} {value}{}", indicator.kind(), doubt.unwrap_or_default())
+        let doubt = match (indicator.is_inferred(), indicator.confidence()) {
+            (true, confidence) => format!("  (inferred, confidence {confidence})"),
+            (false, 1.0) => String::new(),
+            (false, confidence) => format!("  (confidence {confidence})"),
+        };
+        let source = indicator.source().map(|source| format!("{:24}“{source}”", ""));
+        [format!("  {:10} {value}{doubt}", indicator.kind())].into_iter().chain(source)
     };
     let title = format!("Incident {}", incident.id().unwrap_or_default());
-    let lines = [title].into_iter().chain(facts).chain(incident.indicators().iter().map(row));
+    let lines = [title].into_iter().chain(facts).chain(incident.indicators().iter().flat_map(row));
     lines.map(|line| plain_text(line.trim_end()).into_owned() + "\n").collect()
 }

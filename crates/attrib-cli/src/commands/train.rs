@@ -1,5 +1,4 @@
 use anyhow::{Result, ensure};
-use clap::error::ErrorKind;
 
 use crate::console::Console;
 use crate::options::{Choice, Global, Labels};
@@ -8,6 +7,7 @@ use crate::options::{Choice, Global, Labels};
 #[command(after_help = "Examples:
   attributor train ours.jsonl --new-group 'Grey Heron' --output team.model
   attributor train ours.jsonl --from-scratch --pipeline pools.toml --output team.model
+  attributor train reports/ --from-scratch --method captain --output baseline.model
   attributor rank incident.json --model team.model")]
 pub(crate) struct Train {
     #[command(flatten)]
@@ -21,13 +21,7 @@ pub(crate) struct Train {
 
 impl Train {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
-        if global.output.is_none() {
-            clap::Error::raw(
-                ErrorKind::MissingRequiredArgument,
-                "`train` needs `--output MODEL`\n",
-            )
-            .exit();
-        }
+        global.require_output("`train` needs `--output MODEL`");
         let pipeline = self.choice.pipeline(console)?.with_seed(self.seed).refitting();
         let corpus = self.labels.corpus(&global.base()?, console);
         // A model that silently lacked some incidents would outlive the message.

@@ -4,6 +4,7 @@
 mod bandit;
 mod kb;
 mod logic;
+mod prose;
 mod ranking;
 mod reports;
 mod support;

@@ -95,7 +95,7 @@ fn detailed(
     let is_known = |key: &str| {
         own_keys
             .iter()
-            .chain(&["confidence", "tactic", "source"])
+            .chain(&["confidence", "tactic", "source", "inferred"])
             .any(|k| k.eq_ignore_ascii_case(key))
     };
     notes
@@ -122,6 +122,9 @@ fn detailed(
     }
     if let Some(source) = get("source") {
         indicator = indicator.with_source(source.text()?);
+    }
+    if get("inferred").map(|flag| flag.parse("true or false")).transpose()? == Some(true) {
+        indicator = indicator.inferred();
     }
     Ok(indicator)
 }

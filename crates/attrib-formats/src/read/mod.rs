@@ -1,6 +1,7 @@
 //! Readers. A source is first cut into [`Part`]s, which can then be parsed on any thread.
 
 mod alerts;
+mod examples;
 mod flow;
 mod html;
 mod incident;
@@ -9,6 +10,9 @@ mod layer;
 mod misp;
 mod opinions;
 mod parts;
+#[cfg(feature = "pdf")]
+mod pdf;
+mod reader;
 mod sheet;
 mod sigma;
 mod stix;
@@ -18,9 +22,11 @@ use std::io::Read;
 
 use attack_kb::KnowledgeBase;
 
+pub use self::examples::read_examples;
 use self::json::{Fault, Shape};
 pub use self::opinions::{Missing, OpinionRecord};
 pub use self::parts::Parts;
+pub use self::reader::{Inference, Reader};
 use crate::draft::Draft;
 use crate::{Error, Record};
 
@@ -30,8 +36,7 @@ pub fn read<'a>(
     base: &'a KnowledgeBase,
     source: impl Read + 'a,
 ) -> impl Iterator<Item = Result<Record, Error>> + 'a {
-    Parts::new(source)
-        .flat_map(|part| part.map_or_else(|error| vec![Err(error)], |part| part.records(base)))
+    Reader::new(base).read(source)
 }
 
 /// A piece of a source that can be parsed by itself: one JSON value, one row, or a whole document.
@@ -46,35 +51,47 @@ pub struct Part {
 enum Content {
     Json(String),
     Text(String),
+    #[cfg(feature = "pdf")]
+    Pdf(Vec<u8>),
     Draft(Box<Draft>),
 }
 
 impl Part {
     /// The incidents in it.
-    pub fn records(&self, base: &KnowledgeBase) -> Vec<Result<Record, Error>> {
-        let drafts = match &self.content {
-            Content::Json(json) => of_json(base, json),
-            Content::Text(text) if sigma::is_rule(text) => {
-                sigma::parse(text).map(|draft| vec![draft])
-            }
-            Content::Text(text) if html::is_page(text) => {
-                Ok(vec![text::parse(base, &html::text(text))])
-            }
-            Content::Text(text) => Ok(vec![text::parse(base, text)]),
-            Content::Draft(draft) => Ok(vec![Draft::clone(draft)]),
-        };
-        match drafts {
-            Ok(drafts) => {
-                drafts.into_iter().map(|draft| Ok(draft.resolve(base, self.line))).collect()
-            }
-            Err(fault) => vec![Err(self.locate(fault))],
+    pub fn records(&self, reader: &Reader) -> Vec<Result<Record, Error>> {
+        match self.drafts(reader) {
+            Ok(drafts) => drafts
+                .into_iter()
+                .map(|draft| Ok(draft.resolve(reader.base(), self.line)))
+                .collect(),
+            Err(error) => vec![Err(error)],
         }
+    }
+
+    fn drafts(&self, reader: &Reader) -> Result<Vec<Draft>, Error> {
+        let located = |fault| self.locate(fault);
+        Ok(vec![match &self.content {
+            Content::Json(json) => return of_json(reader.base(), json).map_err(located),
+            Content::Text(text) if sigma::is_rule(text) => sigma::parse(text).map_err(located)?,
+            Content::Text(text) if html::is_page(text) => reader.of_text(&html::text(text))?,
+            Content::Text(text) => reader.of_text(text)?,
+            #[cfg(feature = "pdf")]
+            Content::Pdf(bytes) => {
+                let (text, note) = pdf::text(bytes).map_err(Error::File)?;
+                let mut draft = reader.of_text(&text)?;
+                draft.notes.extend(note);
+                draft
+            }
+            Content::Draft(draft) => Draft::clone(draft),
+        }])
     }
 
     /// About how many bytes it takes.
     pub fn size(&self) -> usize {
         match &self.content {
             Content::Json(text) | Content::Text(text) => text.len(),
+            #[cfg(feature = "pdf")]
+            Content::Pdf(bytes) => bytes.len(),
             Content::Draft(draft) => size_of_val(&draft.indicators[..]),
         }
     }

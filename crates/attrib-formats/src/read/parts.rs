@@ -41,6 +41,13 @@ impl Iterator for Parts<'_> {
 fn open<'a>(source: impl Read + 'a) -> Result<Stream<'a>, Error> {
     let mut text = match source::open(source)? {
         Source::Text(text) => text,
+        #[cfg(feature = "pdf")]
+        Source::Pdf(bytes) => {
+            return Ok(Box::new(std::iter::once(Ok(Part {
+                line: None,
+                content: Content::Pdf(bytes),
+            }))));
+        }
         Source::Workbook(bytes) => {
             return Table::of_sheets(workbook::sheets(bytes)?, &sheet::is_header)
                 .map(sheet::parts)

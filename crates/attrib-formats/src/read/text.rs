@@ -16,10 +16,9 @@ struct List<'a> {
     unmentioned: usize,
 }
 
-pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
+pub(super) fn parse(base: &KnowledgeBase, text: &str, is_report: bool) -> Draft {
     let mut list = List { base, found: Vec::new(), notes: Vec::new(), unmentioned: 0 };
-    let (is_report, has_technique) =
-        (is_report(text), find_ids(text).any(|(_, id)| id.starts_with('T')));
+    let has_technique = has_technique_id(text);
     let lines = || text.split(['\n', '\r']).map(str::trim);
     let has_ticks = lines().any(|line| tick(line) == Some(true));
     let is_listed =
@@ -65,8 +64,25 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str) -> Draft {
     draft
 }
 
-/// Whether it is in sentences, going by words that names hardly have.
-fn is_report(text: &str) -> bool {
+pub(super) fn has_technique_id(text: &str) -> bool {
+    find_ids(text).any(|(_, id)| id.starts_with('T'))
+}
+
+/// Whether it is in sentences, or in terse notes: without ids, and mostly in phrases that are no names.
+pub(super) fn is_prose(base: &KnowledgeBase, text: &str) -> bool {
+    const PHRASE: usize = 4;
+    let balance = |cell: &str| {
+        let words = cell.split_whitespace().count();
+        let is_phrase = words >= PHRASE && base.lookup(cell, LISTED) == Lookup::Unknown;
+        if is_phrase { words.cast_signed() } else { -words.cast_signed() }
+    };
+    let lines = text.lines().map(uncommented);
+    has_glue(text)
+        || (!has_technique_id(text) && lines.flat_map(cells).map(balance).sum::<isize>() > 0)
+}
+
+/// Whether it has the words that names hardly have.
+fn has_glue(text: &str) -> bool {
     const GLUE: [&str; 18] = [
         "a", "an", "are", "be", "had", "has", "have", "is", "it", "that", "the", "their", "they",
         "this", "was", "we", "were", "which",

@@ -169,6 +169,19 @@ impl Assessment {
         }
     }
 
+    /// As [`describe`](Self::describe), and marked if it was inferred.
+    pub(super) fn marked(&self, indicator: &Indicator) -> String {
+        self.describe(indicator) + if indicator.is_inferred() { ", inferred" } else { "" }
+    }
+
+    /// What was read out of sentences, the surest first.
+    pub(super) fn inferred(&self) -> Vec<&Indicator> {
+        let mut all = self.record.incident().distinct();
+        all.retain(|indicator| indicator.is_inferred());
+        all.sort_by(|a, b| b.confidence().total_cmp(&a.confidence()));
+        all
+    }
+
     /// The name of the candidate with this id.
     pub(super) fn name(&self, id: &str) -> String {
         let known = self

@@ -30,11 +30,20 @@ pub(super) fn of(assessment: &Assessment) -> Value {
             .iter()
             .map(|&at| format!("{} {}", assessment.name(leaders[at]), factor(support[at])))
             .collect();
+        let mut comment = if words.is_empty() {
+            "Favours none of the leading groups".to_owned()
+        } else {
+            format!("Favours {}", words.join(", "))
+        };
+        if indicator.is_inferred() {
+            comment =
+                format!("{comment}. Inferred from: {}", indicator.source().unwrap_or_default());
+        }
         json!({
             "techniqueID": indicator.text(),
             "score": (indicator.confidence() * 100.0).ceil() as i64,
             "color": COLOURS[favoured.first().copied().unwrap_or(3)],
-            "comment": if words.is_empty() { "Favours none of the leading groups".to_owned() } else { format!("Favours {}", words.join(", ")) },
+            "comment": comment,
             "enabled": true,
         })
     };

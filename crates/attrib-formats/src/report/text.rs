@@ -57,6 +57,7 @@ impl Assessment {
                 &self.hunts(sensitivity).into_iter().map(row).collect::<Vec<_>>(),
             );
         }
+        self.write_inferred(&mut page);
         // A terminal has them on standard error.
         if style == Style::Markdown && self.notes().next().is_some() {
             page.heading("Notes on the input");
@@ -74,7 +75,27 @@ impl Assessment {
             vec![counted(techniques, "technique", "techniques"), format!("{software} software")];
         let others = all.len() - techniques - software;
         parts.extend((others > 0).then(|| counted(others, "other indicator", "other indicators")));
+        let inferred = self.inferred().len();
         parts.join(", ")
+            + &if inferred > 0 { format!(" ({inferred} inferred)") } else { String::new() }
+    }
+
+    fn write_inferred(&self, page: &mut Page) {
+        let row = |indicator: &attrib_core::Indicator| {
+            let sentence = indicator.source().unwrap_or_default();
+            vec![percent(indicator.confidence()), self.describe(indicator), format!("“{sentence}”")]
+        };
+        let rows: Vec<_> = self.inferred().into_iter().map(row).collect();
+        let heading = "Inferred from the text, and weighed by confidence";
+        if page.style == Style::Markdown {
+            section(page, heading, &[">Confidence", "Indicator", "Sentence"], &rows);
+        } else if !rows.is_empty() {
+            page.heading(heading);
+            for row in rows {
+                page.line(&format!("{:>4}  {}", row[0], row[1]));
+                page.line(&format!("      {}", row[2]));
+            }
+        }
     }
 
     fn write_ranking(&self, page: &mut Page, opinion: &Opinion) {
@@ -163,7 +184,7 @@ impl Assessment {
                 });
                 vec![
                     factor(*strength),
-                    self.describe(finding.indicator),
+                    self.marked(finding.indicator),
                     abridged(&reports, "; ", 40),
                 ]
             };

@@ -25,7 +25,8 @@ impl Assessment {
             @if let Some(entry) = entry {
                 (self.linked(entry.id(), entry.name())) @if entry.id() != entry.name() { " " span.id { (entry.id()) } }
             } @else { (indicator) }
-            @if indicator.confidence() < 1.0 { " " span.doubt { (percent(indicator.confidence())) " sure" } }
+            @if indicator.is_inferred() { " " span.doubt title=[indicator.source()] { "inferred, " (percent(indicator.confidence())) } }
+            @else if indicator.confidence() < 1.0 { " " span.doubt { (percent(indicator.confidence())) " sure" } }
         }
     }
 
@@ -43,7 +44,7 @@ impl Assessment {
                 div.scroll tabindex="0" { table.matrix.evidence {
                     thead { tr { th { "Indicator" } @for id in &leaders { th.number { (self.name(id)) } } } }
                     tbody { @for finding in findings { tr {
-                        th scope="row" { (self.indicator_html(finding.indicator)) @if let Some(source) = finding.indicator.source() { q.muted.small { (source) } } }
+                        th scope="row" { (self.indicator_html(finding.indicator)) @if let Some(source) = finding.indicator.source().filter(|_| !finding.indicator.is_inferred()) { q.muted.small { (source) } } }
                         @for (&support, reports) in finding.support.iter().zip(&finding.campaigns) {
                             td.number.shaded.against[support < 0.0] style=(format!("--shade:{:.2}", (support.abs() / 3.0).min(1.0))) title=(reports.join("; ")) {
                                 @if !reports.is_empty() { span.seen { "● " } }
@@ -89,6 +90,22 @@ impl Assessment {
                         h3 { (stage[0].0.replace('-', " ")) }
                         @for (_, step, indicator) in stage { p { @if incident.is_ordered() { span.muted { (step) ". " } } (self.indicator_html(indicator)) } }
                     } } }
+                }
+            }
+        }
+    }
+
+    pub(super) fn inferred_html(&self) -> Markup {
+        let inferred = self.inferred();
+        html! {
+            @if !inferred.is_empty() {
+                section {
+                    h2 { "Inferred from the text" }
+                    p.muted.small { "A program read these out of sentences, and no analyst has confirmed them. Each is weighed by its confidence." }
+                    table.quotes { tbody { @for indicator in inferred { tr {
+                        th scope="row" { (self.indicator_html(indicator)) }
+                        td.muted { @if let Some(sentence) = indicator.source() { q { (sentence) } } }
+                    } } } }
                 }
             }
         }

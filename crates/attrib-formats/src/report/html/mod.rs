@@ -67,6 +67,7 @@ impl Assessment {
                     (self.rules_html(explanation))
                 }
                 (self.kill_chain_html())
+                (self.inferred_html())
                 (self.next_steps_html())
                 (self.sources_html())
                 @if self.notes().next().is_some() {
