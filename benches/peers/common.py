@@ -1,6 +1,7 @@
 """What the peers share."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
@@ -12,13 +13,12 @@ Job = Callable[[], Array]
 """A peer sets up outside the clock, and returns the work to time."""
 
 
-def one_hot(lists: Iterable[Iterable[str]], positions: Mapping[str, int]) -> Array:
+def one_hot(lists: list[list[str]], positions: Mapping[str, int], dtype: type = float) -> Array:
     """One row for each list. Values outside `positions` are skipped."""
-    rows = [[positions[v] for v in values if v in positions] for values in lists]
-    matrix = np.zeros((len(rows), len(positions)))
-    for row, columns in zip(matrix, rows, strict=True):
-        row[columns] = 1
-    return matrix
+    matrix: Array = np.zeros((len(lists), len(positions) + 1), dtype)
+    columns = np.fromiter(map(positions.get, chain(*lists), repeat(-1)), np.intp)
+    matrix[np.repeat(np.arange(len(lists)), [len(values) for values in lists]), columns] = 1
+    return matrix[:, :-1]
 
 
 def in_batches(count: int, work: Callable[[slice], Array], size: int = 200) -> Job:

@@ -62,17 +62,19 @@ class Model:
         incidents = given["incidents"]
         priors = {year: prior(activity["state"], year) for year in {i["year"] for i in incidents}}
         self.priors = np.array([priors[incident["year"]] for incident in incidents])
-        listed = [incident["techniques"] for incident in incidents]
-        software = [incident["software"] for incident in incidents]
-        self.encoded = [
-            one_hot(lists, {name: at for at, name in enumerate(vocabulary)})
-            for lists, vocabulary in [
-                (listed, state["vocabulary"]),
-                ([ids + [t[:5] for t in ids] for ids in listed], state["vocabulary"]),
-                (software, malware["sightings"]),
-                (software, tools["state"]["sightings"]),
-            ]
-        ]
+        self.listed = [incident["techniques"] for incident in incidents]
+        self.software = [incident["software"] for incident in incidents]
+        vocabularies = [state["vocabulary"], malware["sightings"], tools["state"]["sightings"]]
+        self.positions = [{name: at for at, name in enumerate(own)} for own in vocabularies]
+        self.parents = np.array([self.positions[0][name[:5]] for name in state["vocabulary"]])
+        self.encoded = [np.ascontiguousarray(matrix) for matrix in self.encode(slice(None))]
+
+    def encode(self, rows: slice) -> list[Array]:
+        """Techniques, those with their parents, malware and tools."""
+        x = one_hot(self.listed[rows], self.positions[0])
+        plus, (incidents, techniques) = x.copy(), np.nonzero(x > 0)
+        plus[incidents, self.parents[techniques]] = 1
+        return [x, plus, *(one_hot(self.software[rows], own) for own in self.positions[1:])]
 
     def fit_techniques(self, state: Json) -> None:
         groups, self.weights = state["groups"], state["weights"]
@@ -117,11 +119,17 @@ class Model:
         return pooled
 
 
-def batched(given: Json) -> Job:
+def already_encoded(given: Json) -> Job:
+    """Less than we do: the incidents become one-hot outside the clock."""
+    return batched(given, is_encoded=True)
+
+
+def batched(given: Json, is_encoded: bool = False) -> Job:
     m = Model(given)
 
     def work(rows: slice) -> Array:
-        x, plus, malware, tools = (matrix[rows] for matrix in m.encoded)
+        encoded = [matrix[rows] for matrix in m.encoded] if is_encoded else m.encode(rows)
+        x, plus, malware, tools = encoded
         sums = [x @ m.reported, plus @ m.implemented, plus @ m.cosines, plus @ m.reports]
         sizes = [x.sum(axis=1), plus.sum(axis=1), plus @ m.idf**2, malware @ m.novel]
         sums += [malware @ m.malware, tools @ m.tools]

@@ -28,7 +28,11 @@ pub(crate) fn workloads() -> Result<Vec<Workload>> {
         let incidents = incidents(&reports, size, &mut rng);
         // The targets are stated for incidents of the usual size.
         let single = if size == 20 { 10.0 } else { 2.0 };
-        let peers = vec![("default_model.batched", 2.0), ("default_model.one_by_one", single)];
+        let peers = vec![
+            ("default_model.batched", 2.0),
+            ("default_model.already_encoded", 2.0),
+            ("default_model.one_by_one", single),
+        ];
         all.push(attribute(
             &format!("default model, {size} indicators"),
             &default,
@@ -39,7 +43,7 @@ pub(crate) fn workloads() -> Result<Vec<Workload>> {
             &format!("CAPTAIN, {size} indicators"),
             &captain,
             &incidents,
-            vec![("captain.closed_form", 2.0)],
+            vec![("captain.closed_form", 2.0), ("captain.already_encoded", 2.0)],
         )?);
     }
     Ok(all)

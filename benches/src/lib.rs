@@ -1,5 +1,6 @@
 //! The work that is timed. Inputs are generated from a seed, and are not ones that code was tuned to.
 
+mod attack;
 mod attribution;
 mod bandit;
 mod delp3e;
@@ -40,6 +41,7 @@ impl Workload {
 /// If one cannot be set up.
 pub fn workloads(data: Option<&Path>) -> Result<Vec<Workload>> {
     Ok([
+        data.map(attack::workload).into_iter().collect::<Result<_>>()?,
         attribution::workloads()?,
         reasoning::workloads(data)?,
         delp3e::workloads(data)?,

@@ -3,6 +3,7 @@
 mod bench;
 mod conformance;
 mod constants;
+mod fuzz;
 mod inference;
 mod shell;
 mod snapshot;
@@ -30,6 +31,15 @@ enum Chore {
         #[arg(long, default_value = "")]
         only: String,
     },
+    /// Feed a parser mutated input
+    Fuzz {
+        /// Which one
+        #[arg(value_parser = fuzz::TARGETS)]
+        target: String,
+        /// For how long
+        #[arg(long, default_value_t = 600)]
+        seconds: u32,
+    },
     /// Rebuild the embedded knowledge base and classifier
     Snapshot,
     /// Measure what attribution loses when techniques are inferred from sentences
@@ -51,6 +61,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Conformance { folder, only } => conformance::run(&folder, only.as_deref()),
         Chore::Bench { folder, only } => bench::run(folder.as_deref(), &only),
         Chore::Inference { bundle } => inference::run(&bundle),
+        Chore::Fuzz { target, seconds } => fuzz::run(&target, seconds),
         Chore::Snapshot => snapshot::run(),
         Chore::Constants { same_as_embedded, newest } => constants::run(&same_as_embedded, &newest),
     }

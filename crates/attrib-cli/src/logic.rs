@@ -45,12 +45,7 @@ impl Source {
 
     /// Reads the program, as text or in the DeLP3E authors' JSON, and shows its warnings.
     pub(crate) fn program(&self, console: &Console) -> Result<Program> {
-        let text = input::text(&self.file)?;
-        let program = if text.trim_start().starts_with('{') {
-            Program::from_authors_json(&text)
-        } else {
-            text.parse()
-        };
+        let program = Program::from_either_form(&input::text(&self.file)?);
         let program = self.amended(program.with_context(|| self.name())?)?;
         // A program meant for a pipeline gets these facts from each incident.
         for warning in program.warnings(&Inquiry::PREDICATES) {

@@ -126,6 +126,26 @@ impl Choice {
     }
 }
 
+/// Which model to rank with.
+#[derive(Args)]
+pub(crate) struct WhichModel {
+    /// A model file from `attributor train`
+    #[arg(long, value_name = "FILE", conflicts_with = "Choice")]
+    model: Option<PathBuf>,
+    #[command(flatten)]
+    choice: Choice,
+}
+
+impl WhichModel {
+    pub(crate) fn load(&self, global: &Global, console: &Console) -> Result<Model> {
+        if let Some(path) = &self.model {
+            return global.stored_model(path);
+        }
+        let pipeline = self.choice.pipeline(console)?;
+        self.choice.train(&pipeline, &Corpus::builder(&global.base()?).build()?, console)
+    }
+}
+
 /// The files that it names are looked for beside it.
 pub(crate) fn pipeline_file(path: &Path, console: &Console) -> Result<Pipeline> {
     let pipeline = Pipeline::parse(&input::text(path)?).with_context(|| input::name(path))?;

@@ -5,13 +5,14 @@ use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use tempfile::NamedTempFile;
+use atomic_write_file::AtomicWriteFile;
 
 pub(crate) enum Output {
     /// Standard output, or something like `/dev/null` that cannot be replaced.
     Stream { stream: BufWriter<Box<dyn Write>>, colour: bool },
-    /// A file beside the target, which takes its place at the end.
-    Draft { draft: BufWriter<NamedTempFile>, target: PathBuf },
+    /// A file beside the target, which takes its place at the end. On Linux it has no name until
+    /// then, so even a killed run leaves nothing behind.
+    Draft { draft: BufWriter<AtomicWriteFile>, target: PathBuf },
 }
 
 impl Output {
@@ -29,8 +30,7 @@ impl Output {
     }
 
     fn to_file(path: &Path) -> std::io::Result<Self> {
-        let existing = path.metadata().ok();
-        if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return Ok(Self::Stream {
                 stream: BufWriter::new(Box::new(File::create(path)?)),
                 colour: false,
@@ -38,13 +38,7 @@ impl Output {
         }
         // Following links, so that a link is not replaced by a file.
         let target = path.canonicalize().or_else(|_| std::path::absolute(path))?;
-        let folder = target.parent().unwrap_or(&target);
-        let draft = tempfile::Builder::new()
-            .prefix(".attributor-")
-            .make_in(folder, |path| File::create_new(path))?;
-        if let Some(metadata) = existing {
-            draft.as_file().set_permissions(metadata.permissions())?;
-        }
+        let draft = AtomicWriteFile::open(&target)?;
         Ok(Self::Draft { draft: BufWriter::new(draft), target })
     }
 
@@ -66,8 +60,7 @@ impl Output {
                 "it is also an input; choose another output"
             );
             let draft = draft.into_inner().map_err(std::io::IntoInnerError::into_error)?;
-            draft.as_file().sync_all()?;
-            Ok(draft.persist(&target).map(drop).map_err(|failure| failure.error)?)
+            Ok(draft.commit()?)
         };
         replace().with_context(|| format!("cannot write {}", target.display()))
     }

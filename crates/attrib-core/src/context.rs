@@ -40,6 +40,9 @@ pub struct Progress<'a> {
 }
 
 impl Context {
+    /// The limit on steps of the methods that search: a few seconds, and under a gigabyte.
+    pub const DEFAULT_STEPS: u64 = 300_000_000;
+
     /// Ends the budget this long from now.
     #[must_use]
     pub fn with_time_limit(mut self, limit: Duration) -> Self {

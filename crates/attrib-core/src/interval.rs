@@ -2,7 +2,7 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Candidates, Error, Opinion};
+use crate::{Candidates, Context, Error, Opinion};
 
 /// Bounds on a probability. An inexact interval is sound, but may be wider than the true one.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,53 @@ impl Interval {
     /// Whether the bounds are the tightest there are.
     pub fn is_exact(self) -> bool {
         self.exact
+    }
+}
+
+impl Interval {
+    /// Runs `compute` under growing limits on steps, and yields ever narrower sound intervals, until
+    /// all are exact or the context's own limits are reached. The first error ends it.
+    ///
+    /// ```
+    /// # use attrib_core::{Context, Interval};
+    /// let compute = |context: &Context| {
+    ///     let is_enough = context.step_limit() > Some(1_000_000);
+    ///     Ok(vec![Interval::new(0.2, if is_enough { 0.3 } else { 0.9 })?.with_exactness(is_enough)])
+    /// };
+    /// let steps = Interval::narrowing(&Context::default(), compute).collect::<Result<Vec<_>, _>>()?;
+    /// assert_eq!((steps[0][0].upper(), steps[steps.len() - 1][0].upper()), (0.9, 0.3));
+    /// # Ok::<(), attrib_core::Error>(())
+    /// ```
+    pub fn narrowing(
+        context: &Context,
+        mut compute: impl FnMut(&Context) -> Result<Vec<Self>, Error>,
+    ) -> impl Iterator<Item = Result<Vec<Self>, Error>> {
+        const FIRST: u64 = 500_000;
+        const GROWTH: u64 = 3;
+        let last = context.step_limit().unwrap_or(Context::DEFAULT_STEPS);
+        let (mut next, mut best) = (Some(FIRST.min(last)), Vec::<Self>::new());
+        std::iter::from_fn(move || {
+            loop {
+                let steps = next.take()?;
+                let outcome = compute(&context.clone().with_step_limit(steps));
+                let more = (steps < last && context.check().is_ok())
+                    .then(|| steps.saturating_mul(GROWTH).min(last));
+                match outcome {
+                    Ok(mut found) => {
+                        for (new, old) in found.iter_mut().zip(&best).filter(|(new, _)| !new.exact)
+                        {
+                            (new.lower, new.exact) = (new.lower.max(old.lower), old.exact);
+                            new.upper = new.upper.min(old.upper).max(new.lower);
+                        }
+                        next = more.filter(|_| found.iter().any(|interval| !interval.exact));
+                        best.clone_from(&found);
+                        return Some(Ok(found));
+                    }
+                    Err(Error::OverBudget(_)) if more.is_some() || !best.is_empty() => next = more,
+                    Err(error) => return Some(Err(error)),
+                }
+            }
+        })
     }
 }
 

@@ -4,8 +4,7 @@ use attrib_core::Context;
 
 use crate::Error;
 
-/// A few seconds, and under a gigabyte.
-pub(crate) const DEFAULT_STEPS: u64 = 300_000_000;
+pub(crate) const DEFAULT_STEPS: u64 = Context::DEFAULT_STEPS;
 /// The cost of keeping something for good: a literal, a ground rule, an entry of a cache.
 pub(crate) const KEPT: usize = 100;
 const BETWEEN_CHECKS: u64 = 1 << 16;

@@ -1,7 +1,6 @@
 use crate::{Context, Error};
 
-/// A few seconds, and under a gigabyte.
-pub(crate) const DEFAULT_STEPS: u64 = 300_000_000;
+pub(crate) const DEFAULT_STEPS: u64 = Context::DEFAULT_STEPS;
 
 /// Counts the steps of one computation.
 pub(crate) struct Budget<'a> {

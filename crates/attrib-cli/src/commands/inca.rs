@@ -46,19 +46,6 @@ struct Answer {
     is_most_probable: Option<bool>,
 }
 
-fn belief(text: &str) -> Result<Belief> {
-    if let Ok(formula) =
-        text.parse().or_else(|_| text.parse().map(|literal| Formula::event(&literal)))
-    {
-        return Ok(Belief::new(formula, Interval::CERTAIN));
-    }
-    let program: Program = format!("{}.", text.trim_end().trim_end_matches('.')).parse()?;
-    match (program.beliefs(), program.rules()) {
-        ([belief], []) => Ok(belief.clone()),
-        _ => bail!("`{text}` is no formula, with or without a range"),
-    }
-}
-
 impl Inca {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let (program, mut output) = (self.source.program(console)?, global.output()?);
@@ -73,7 +60,8 @@ impl Inca {
     }
 
     fn model(&self, program: Program, console: &Console) -> Result<Model> {
-        let evidence = self.evidence.iter().map(|text| belief(text).context("in --evidence"));
+        let evidence =
+            self.evidence.iter().map(|text| text.parse::<Belief>().context("in --evidence"));
         let mut model = Model::new(program)?.given(evidence.collect::<Result<Vec<_>>>()?)?;
         if self.replace_conflicts {
             let dropped;

@@ -12,6 +12,8 @@ mod network;
 mod pool;
 mod rank;
 mod read;
+#[cfg(feature = "serve")]
+mod serve;
 mod threat;
 mod train;
 mod train_classifier;
@@ -28,6 +30,9 @@ pub(crate) enum Command {
     Rank(rank::Rank),
     /// Show the incidents that were understood, with ids as the knowledge base knows them
     Read(read::Read),
+    /// Start the workbench, for a browser on this machine
+    #[cfg(feature = "serve")]
+    Serve(serve::Serve),
     /// Pool opinions that were made elsewhere
     Pool(pool::Pool),
     /// Fit a model to labelled incidents, and save it
@@ -100,6 +105,8 @@ impl Command {
             Self::Bandit(command) => command.run(global, console),
             Self::Rank(command) => command.run(global, console),
             Self::Read(command) => command.run(global, console),
+            #[cfg(feature = "serve")]
+            Self::Serve(command) => command.run(global, console),
             Self::Pool(command) => command.run(global, console),
             Self::Train(command) => command.run(global, console),
             Self::TrainClassifier(command) => command.run(global, console),

@@ -1,12 +1,10 @@
-use std::path::PathBuf;
-
 use anyhow::{Context as _, Result};
+use attrib::Context;
 use attrib::formats::{self, Detail};
-use attrib::{Context, Corpus};
 
 use crate::batch::{Done, Incidents};
 use crate::console::Console;
-use crate::options::{Choice, Format, Global};
+use crate::options::{Format, Global, WhichModel};
 
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
@@ -24,23 +22,13 @@ pub(crate) struct Rank {
     /// Add what would change the answer and what to look for next; in JSON, all reasons
     #[arg(long)]
     explain: bool,
-    /// A model file from `attributor train`
-    #[arg(long, value_name = "FILE", conflicts_with = "Choice")]
-    model: Option<PathBuf>,
     #[command(flatten)]
-    choice: Choice,
+    model: WhichModel,
 }
 
 impl Rank {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
-        let model = match &self.model {
-            Some(path) => global.stored_model(path)?,
-            None => self.choice.train(
-                &self.choice.pipeline(console)?,
-                &Corpus::builder(&global.base()?).build()?,
-                console,
-            )?,
-        };
+        let model = self.model.load(global, console)?;
         let output = global.output()?;
         let format = match global.format {
             Format::Text if output.has_colour() => formats::Format::ColouredText,

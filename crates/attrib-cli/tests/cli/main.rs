@@ -7,4 +7,5 @@ mod logic;
 mod prose;
 mod ranking;
 mod reports;
+mod stored;
 mod support;

@@ -97,3 +97,12 @@ fn a_classifier_is_trained_on_one_s_own_sentences() {
     );
     assert!(refused.code == 1 && refused.err.contains("line 3: `T9999`"), "{}", refused.err);
 }
+
+#[test]
+fn a_report_that_quotes_a_sigma_rule_is_still_a_report() {
+    let read = run(
+        "read - --format json",
+        &format!("{REPORT}\ntitle: A hunt\nlogsource:\n  product: windows\n"),
+    );
+    assert_eq!(read.json()[0]["techniques"][0]["id"], "T1566");
+}

@@ -140,3 +140,21 @@ fn a_small_simulation_runs_every_method() {
         ran.out
     );
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_killed_run_leaves_its_output_as_it_was() {
+    use std::io::Write;
+    let folder = tempfile::TempDir::new().unwrap();
+    let target = folder.path().join("out");
+    std::fs::write(&target, "before").unwrap();
+    let mut child =
+        crate::support::command(&folder, "rank - --format json -o out").spawn().unwrap();
+    // More than the pipe and a chunk hold, so that results have been written when this returns.
+    let lines = "{\"techniques\": [\"T1190\"]}\n".repeat(20_000);
+    child.stdin.as_mut().unwrap().write_all(lines.as_bytes()).unwrap();
+    child.kill().unwrap();
+    child.wait().unwrap();
+    assert_eq!(std::fs::read_to_string(target).unwrap(), "before");
+    assert_eq!(std::fs::read_dir(&folder).unwrap().count(), 1);
+}

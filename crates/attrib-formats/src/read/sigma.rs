@@ -8,7 +8,12 @@ use crate::draft::Draft;
 
 pub(super) fn is_rule(text: &str) -> bool {
     let has = |keys: &[&str]| text.lines().any(|line| keys.iter().any(|key| line.starts_with(key)));
-    has(&["title:"]) && has(&["detection:", "logsource:", "correlation:"])
+    // A report may quote a rule. One stray line is only a slip in a rule.
+    let is_key = |line: &str| line.split_once(':').is_some_and(|(key, _)| !key.contains(' '));
+    let is_prose = |line: &&str| line.starts_with(char::is_alphanumeric) && !is_key(line);
+    has(&["title:"])
+        && has(&["detection:", "logsource:", "correlation:"])
+        && text.lines().filter(is_prose).nth(1).is_none()
 }
 
 /// Reads events, and builds no tree, so that aliases cannot multiply.

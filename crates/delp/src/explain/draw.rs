@@ -121,6 +121,6 @@ impl DefeatGraph {
         }
         let mut writer = layout::backends::svg::SVGWriter::new();
         picture.do_it(false, false, false, &mut writer);
-        Ok(writer.finalize())
+        Ok(writer.finalize().replacen("Times, serif", "Helvetica, Arial, sans-serif", 2))
     }
 }

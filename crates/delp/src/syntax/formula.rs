@@ -146,3 +146,24 @@ impl fmt::Display for Belief {
         }
     }
 }
+
+/// A formula with its range, as `a or b : [0.8, 1]`, or alone if it is certain.
+impl std::str::FromStr for Belief {
+    type Err = crate::Error;
+
+    fn from_str(text: &str) -> Result<Self, crate::Error> {
+        if let Ok(formula) =
+            text.parse().or_else(|_| text.parse().map(|literal| Formula::event(&literal)))
+        {
+            return Ok(Self::new(formula, Interval::CERTAIN));
+        }
+        let program: crate::Program =
+            format!("{}.", text.trim_end().trim_end_matches('.')).parse()?;
+        match (program.beliefs(), program.rules()) {
+            ([belief], []) => Ok(belief.clone()),
+            _ => Err(crate::Error::Invalid(format!(
+                "`{text}` is no formula, with or without a range"
+            ))),
+        }
+    }
+}

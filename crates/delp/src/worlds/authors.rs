@@ -14,12 +14,15 @@ struct File {
 }
 
 impl Program {
-    /// Reads the DeLP3E authors' JSON: events under `randomVar` or `predicates`, and clauses with
+    /// Reads a program's text, or the DeLP3E authors' JSON: events under `randomVar` or `predicates`, and clauses with
     /// their annotations under `af`. That form has no probabilities, so each event gets the belief ½.
     ///
     /// # Errors
-    /// If it has another form, or a clause or an annotation cannot be read.
-    pub fn from_authors_json(text: &str) -> Result<Self, Error> {
+    /// If it has neither form, or a clause or an annotation cannot be read.
+    pub fn from_either_form(text: &str) -> Result<Self, Error> {
+        if !text.trim_start().starts_with('{') {
+            return text.parse();
+        }
         let file: File = serde_json::from_str(text).map_err(|error| {
             Error::Invalid(format!("not an annotated program in JSON: {error}"))
         })?;

@@ -28,17 +28,28 @@ pub fn elimination_order<'a>(
 ) -> Result<Vec<usize>, Error> {
     /// Below this much work, a second opinion on the order costs more than it can save.
     const WORTH_RETHINKING: f64 = 300_000.0;
+    /// For each variable, the work that pays for one more try, with a tenth of its time.
+    const CELLS_PER_TRY: f64 = 10_000.0;
+    const MOST_ATTEMPTS: u32 = 32;
     let (graph, mut budget) = (Graph::new(scopes), Budget::new(context));
-    let mut by = |cost| {
+    let mut by = |cost: &dyn Fn(&Graph, usize) -> f64| {
         let order = graph.clone().order(&wanted, largest, cost, &mut budget);
         order.map_err(|stop| stop.during(|| "the variables are too entangled".to_owned()))
     };
-    let (order, work) = by(Graph::table_size)?;
-    if work <= WORTH_RETHINKING || largest.is_finite() {
-        return Ok(order);
+    let (mut order, mut work) = by(&Graph::table_size)?;
+    // Greedy orders differ severalfold, so a costly one is worth some more tries with jittered costs.
+    for attempt in (0..MOST_ATTEMPTS).take_while(|_| largest.is_infinite()) {
+        if work <= WORTH_RETHINKING.max(f64::from(attempt) * CELLS_PER_TRY * order.len() as f64) {
+            break;
+        }
+        let jitter =
+            |variable: usize| 1.0 + (f64::from(attempt) * (variable as f64 + 2.0).sqrt()).fract();
+        let other = by(&|graph, variable| graph.fill(variable) * jitter(variable).powi(2))?;
+        if other.1 < work {
+            (order, work) = other;
+        }
     }
-    let (other, other_work) = by(Graph::fill)?;
-    Ok(if other_work < work { other } else { order })
+    Ok(order)
 }
 
 impl Graph {
@@ -88,7 +99,7 @@ impl Graph {
         mut self,
         wanted: impl Fn(usize) -> bool,
         largest: f64,
-        cost: fn(&Self, usize) -> f64,
+        cost: &dyn Fn(&Self, usize) -> f64,
         budget: &mut Budget,
     ) -> Result<(Vec<usize>, f64), Stop> {
         // Floats that are not negative are ordered as their bits are.

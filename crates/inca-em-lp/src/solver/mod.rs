@@ -21,8 +21,7 @@ pub(crate) use self::part::Least;
 use self::part::{Outcome, Part};
 use crate::{Environment, Error};
 
-/// A few seconds, and under a gigabyte.
-const DEFAULT_STEPS: u64 = 300_000_000;
+const DEFAULT_STEPS: u64 = Context::DEFAULT_STEPS;
 
 /// A small limit is meant for the search, and must not make compiling fail.
 pub(crate) fn for_compiling(context: &Context) -> Context {

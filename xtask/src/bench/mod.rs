@@ -1,6 +1,9 @@
 //! Times us beside the peers, one thread each, and checks that the answers agree.
 
-use std::io::Read;
+mod commands;
+mod inputs;
+mod server;
+
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::time::Instant;
@@ -9,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 use attrib_benches::Workload;
 use serde_json::Value;
 
-use crate::shell::{attributor, in_workspace, output, read};
+use crate::shell::{attributor, in_workspace, output};
 
 const ENOUGH_SECONDS: f64 = 2.0;
 const AGREEMENT: f64 = 1e-6;
@@ -24,14 +27,17 @@ pub(crate) fn run(data: Option<&Path>, only: &str) -> Result<()> {
     {
         compare(workload, &python, folder.path()).with_context(|| workload.name.clone())?;
     }
-    match data {
-        Some(data) if "command".contains(only) => command(
+    if let Some(data) = data.filter(|_| "commands".contains(only)) {
+        commands::run(
             &data.join("data/attack/enterprise-attack-19.1.json.gz"),
             &python,
             folder.path(),
-        ),
-        _ => Ok(()),
+        )?;
     }
+    if "server".contains(only) {
+        server::run(&attributor()?)?;
+    }
+    Ok(())
 }
 
 fn install_peers() -> Result<PathBuf> {
@@ -109,49 +115,5 @@ fn compare(workload: &Workload, python: &Path, folder: &Path) -> Result<()> {
             Some((peer, result["seconds"].as_f64().context("no time")? / items, aim)),
         );
     }
-    Ok(())
-}
-
-/// From process start to exit, against the time that `json.load` alone takes inside Python.
-fn command(bundle: &Path, python: &Path, folder: &Path) -> Result<()> {
-    let (mut bytes, unpacked, program) = (Vec::new(), folder.join("bundle.json"), attributor()?);
-    flate2::read::GzDecoder::new(&read(bundle)?[..]).read_to_end(&mut bytes)?;
-    std::fs::write(&unpacked, bytes)?;
-    let load = "import json, sys, timeit; print(min(timeit.repeat(lambda: json.load(open(sys.argv[1])), 'gc.enable()', number=1, globals={'gc': __import__('gc')})))";
-    let theirs: f64 =
-        output(Command::new(python).args(["-c", load]).arg(&unpacked))?.trim().parse()?;
-
-    let (example, many) =
-        (in_workspace("crates/attrib/examples/incident.json"), folder.join("many.jsonl"));
-    std::fs::write(
-        &many,
-        format!("{}\n", serde_json::from_slice::<Value>(&read(&example)?)?).repeat(1_000_000),
-    )?;
-    let (rank, json) = (Path::new("rank"), Path::new("--format=json"));
-    let mut peaks = Vec::new();
-    for (name, arguments, items, aim) in [
-        ("`rank`, one incident", &[rank, &example][..], 1.0, Some(10.0)),
-        (
-            "`rank --attack`, one incident",
-            &[rank, &example, Path::new("--attack"), &unpacked],
-            1.0,
-            Some(2.0),
-        ),
-        (
-            "`rank`, a million JSON Lines, all cores",
-            &[rank, &many, json, Path::new("--output=/dev/null")],
-            1e6,
-            None,
-        ),
-    ] {
-        let (ours, _) = best_time(|| output(Command::new(&program).args(arguments)))?;
-        row(name, ours / items, aim.map(|aim| ("`json.load` of the bundle", theirs, aim)));
-        let peak = "import resource as r, subprocess as s, sys; s.run(sys.argv[1:], stdout=s.DEVNULL); print(r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss // 1024)";
-        peaks.push(format!(
-            "{name}: {} MB",
-            output(Command::new(python).args(["-c", peak]).arg(&program).args(arguments))?.trim()
-        ));
-    }
-    println!("\nPeak memory, at most: {}", peaks.join("; "));
     Ok(())
 }
