@@ -71,7 +71,7 @@ fn software_needs_more_the_commoner_its_name() {
         software("They ran mimikatz.exe and a CobaltStrike beacon"),
         ["Mimikatz", "Cobalt Strike"]
     );
-    assert_eq!(software("It called at.exe, net user and cmd /c"), ["at", "Net", "cmd"]);
+    assert_eq!(software("It called at.exe, net user and cmd /c"), ["Net", "cmd", "at"]);
     assert_eq!(
         software("The Royal ransomware followed after they deployed Empire."),
         ["Royal", "Empire"]
