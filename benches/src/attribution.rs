@@ -20,7 +20,7 @@ pub(crate) fn workloads() -> Result<Vec<Workload>> {
     let mut rng = Xoshiro256PlusPlus::seed_from_u64(1);
     let base = KnowledgeBase::embedded();
     let reports = base.dataset()?;
-    let default = Model::of_base(&base)?.attributor().clone();
+    let default = Model::from_base(&base)?.attributor().clone();
     let captain: Arc<dyn Attributor> =
         Arc::new(CaptainLearner::new(attrib::kill_chain(&base)).train(&reports)?);
     let mut all = vec![pairing(8, 128, 2_000, &mut rng)?, pairing(8, 1_280, 200, &mut rng)?];
@@ -78,7 +78,7 @@ fn incidents(reports: &Dataset, size: usize, rng: &mut Xoshiro256PlusPlus) -> Ve
     let mut incident = |_| {
         let drawn: Incident = sightings.sample(rng, size).copied().cloned().collect();
         drawn
-            .with_indicators(drawn.distinct().into_iter().cloned())
+            .replacing_indicators(drawn.distinct().into_iter().cloned())
             .with_year(rng.random_range(2015..2027))
     };
     (0..INCIDENTS).map(&mut incident).collect()

@@ -8,12 +8,18 @@ mod inca;
 mod prose;
 mod reasoning;
 
+/// The manual's examples run as this crate's doctests, since no published crate can reach them.
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/extending.md")]
+struct Manual;
+
 use std::path::Path;
 
 use anyhow::Result;
 use serde_json::Value;
 
 /// One job, for us and for the peers that do the same.
+#[expect(missing_debug_implementations, reason = "it is mostly a closure")]
 pub struct Workload {
     /// What it is.
     pub name: String,

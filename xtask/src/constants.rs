@@ -44,9 +44,9 @@ fn abridged(training: &Dataset) -> Result<Dataset> {
         let (incident, own) = (report.incident(), known.get(report.actor())?);
         let kept =
             incident.indicators().iter().filter(|i| i.text().is_some_and(|id| own.contains(id)));
-        let kept: Incident = incident.with_indicators(kept.cloned());
+        let kept: Incident = incident.replacing_indicators(kept.cloned());
         let usable = !kept.indicators().is_empty() && !training.is_withheld(incident.id()?, None);
         usable.then(|| Labelled::new(kept, report.actor()))
     };
-    Ok(training.with_incidents(KnowledgeBase::embedded().reports().iter().filter_map(keep))?)
+    Ok(training.replacing_incidents(KnowledgeBase::embedded().reports().iter().filter_map(keep))?)
 }

@@ -64,7 +64,8 @@ pub(crate) fn run(bundle: &Path) -> Result<()> {
     for has_software in [true, false] {
         for (name, trials) in INPUTS.iter().zip(&mut trials) {
             for Trial { incident, .. } in trials.iter_mut().filter(|_| !has_software) {
-                *incident = incident.with_indicators(incident.observed(kind::TECHNIQUE).cloned());
+                *incident =
+                    incident.replacing_indicators(incident.observed(kind::TECHNIQUE).cloned());
             }
             let metrics = Metrics::of(&models, trials, data.candidates(), &context)?;
             println!(
@@ -117,8 +118,9 @@ fn inputs(
         findings.iter().map(|finding| Indicator::technique(finding.entry.id())).collect(),
     ];
     let software = labelled.observed(kind::SOFTWARE).cloned().collect::<Vec<_>>();
-    Ok(techniques
-        .map(|own| base.resolve(&labelled.with_indicators([own, software.clone()].concat())).0))
+    Ok(techniques.map(|own| {
+        base.resolve(&labelled.replacing_indicators([own, software.clone()].concat())).0
+    }))
 }
 
 /// Asks the model that has not seen the incident, so that all folds are scored together.

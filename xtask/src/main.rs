@@ -5,6 +5,7 @@ mod conformance;
 mod constants;
 mod fuzz;
 mod inference;
+mod packages;
 mod shell;
 mod snapshot;
 
@@ -40,6 +41,8 @@ enum Chore {
         #[arg(long, default_value_t = 600)]
         seconds: u32,
     },
+    /// Build each feature by itself, and each crate from its package
+    Packages,
     /// Rebuild the embedded knowledge base and classifier
     Snapshot,
     /// Measure what attribution loses when techniques are inferred from sentences
@@ -62,6 +65,7 @@ fn main() -> anyhow::Result<()> {
         Chore::Bench { folder, only } => bench::run(folder.as_deref(), &only),
         Chore::Inference { bundle } => inference::run(&bundle),
         Chore::Fuzz { target, seconds } => fuzz::run(&target, seconds),
+        Chore::Packages => packages::run(),
         Chore::Snapshot => snapshot::run(),
         Chore::Constants { same_as_embedded, newest } => constants::run(&same_as_embedded, &newest),
     }

@@ -85,7 +85,7 @@ pub(crate) fn run() -> Result<()> {
     let examples = Extractor::new(&base).examples(&attrib::kb::passages(&bundle)?);
     let examples: Vec<_> = examples.into_iter().map(Example::with_parents).collect();
     let classifier = LinearClassifier::train(&examples, &attrib::Context::default())?;
-    write("crates/attrib-text/data/enterprise.classifier", &classifier.to_file()?)
+    write("crates/attrib-text/data/enterprise.classifier", &classifier.to_bytes()?)
 }
 
 fn write(path: &str, bytes: &[u8]) -> Result<()> {

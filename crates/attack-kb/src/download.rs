@@ -8,7 +8,8 @@ impl KnowledgeBase {
     /// Where MITRE publishes the newest Enterprise ATT&CK.
     pub const LATEST: &str = "https://raw.githubusercontent.com/mitre-attack/attack-stix-data/master/enterprise-attack/enterprise-attack.json";
 
-    /// Fetches a bundle to succeed this base, and returns it as a base and as its bytes.
+    /// Fetches a bundle to succeed this base, and returns it as a base and as its bytes. It makes
+    /// `ring` the process's rustls provider, unless the program has already installed one.
     ///
     /// # Errors
     /// If the download fails or is cut short, or is no ATT&CK bundle, or is of another domain, older,

@@ -31,4 +31,13 @@ pub enum Error {
     /// An entry of one's own cannot have this id.
     #[error("`{0}` cannot be added: it is empty, reserved or already an id")]
     BadId(String),
+    /// An id or name means no one entry. The text says why.
+    #[error("{0}")]
+    NotFound(String),
+}
+
+impl From<Error> for attrib_core::Error {
+    fn from(error: Error) -> Self {
+        Self::failed(error)
+    }
 }

@@ -43,7 +43,7 @@ impl KnowledgeBase {
             indicators = merge_repeats(&indicators);
         }
         notes.dedup();
-        (incident.with_indicators(indicators), notes)
+        (incident.replacing_indicators(indicators), notes)
     }
 
     fn resolve_one(&self, indicator: &Indicator, notes: &mut Vec<String>) -> Option<Indicator> {
@@ -98,17 +98,31 @@ impl KnowledgeBase {
         Some(resolved.with_tactic(tactic))
     }
 
-    /// As [`lookup`](Self::lookup), with anything but a plain find explained in `notes`.
+    /// As [`require`](Self::require), for evidence that can be left out: a failure is one more note.
     pub fn identify(
         &self,
         text: &str,
         kinds: &[Kind],
         notes: &mut Vec<String>,
     ) -> Option<Entry<'_>> {
+        let entry = self.require(text, kinds, notes);
+        entry.map_err(|why| notes.push(format!("left out: {why}"))).ok()
+    }
+
+    /// As [`lookup`](Self::lookup), in words. A revoked or renumbered id gets a note.
+    ///
+    /// # Errors
+    /// If the text means no entry of these kinds, or several.
+    pub fn require(
+        &self,
+        text: &str,
+        kinds: &[Kind],
+        notes: &mut Vec<String>,
+    ) -> Result<Entry<'_>, crate::Error> {
         let lookup = self.lookup(text, kinds);
         let described = |entry: &Entry<'_>| format!("the {} {entry}", entry.kind());
         let why = match &lookup {
-            Lookup::Found(entry) => return Some(*entry),
+            Lookup::Found(entry) => return Ok(*entry),
             Lookup::Revoked(entry) => format!("was revoked; using {entry}"),
             Lookup::Newer(entry) => format!("is newer than {}; using {entry}", self.release()),
             Lookup::Retired(entry) => {
@@ -140,9 +154,10 @@ impl KnowledgeBase {
                 }
             }
         };
-        let verdict = if lookup.entry().is_some() { "" } else { "left out: " };
-        notes.push(format!("{verdict}{} {why}", quoted(text.trim())));
-        lookup.entry()
+        let why = format!("{} {why}", quoted(text.trim()));
+        let Some(entry) = lookup.entry() else { return Err(crate::Error::NotFound(why)) };
+        notes.push(why);
+        Ok(entry)
     }
 }
 

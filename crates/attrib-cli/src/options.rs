@@ -61,7 +61,7 @@ impl Global {
 
     /// A model file, which brings its own base.
     pub(crate) fn stored_model(&self, path: &Path) -> Result<Model> {
-        let model = Model::from_file(&input::bytes(path)?, &Registry::default())
+        let model = Model::from_bytes(&input::bytes(path)?, &Registry::default())
             .with_context(|| input::name(path))?;
         if self.attack.is_some() {
             let (own, given) = (model.base().release(), self.base()?);
@@ -106,7 +106,7 @@ pub(crate) struct Choice {
 impl Choice {
     pub(crate) fn pipeline(&self, console: &Console) -> Result<Pipeline> {
         self.pipeline.as_deref().map_or_else(
-            || Ok(Pipeline::of_kind(self.method.as_deref().unwrap_or("default"))),
+            || Ok(Pipeline::from_kind(self.method.as_deref().unwrap_or("default"))),
             |path| pipeline_file(path, console),
         )
     }
@@ -148,7 +148,7 @@ impl WhichModel {
 
 /// The files that it names are looked for beside it.
 pub(crate) fn pipeline_file(path: &Path, console: &Console) -> Result<Pipeline> {
-    let pipeline = Pipeline::parse(&input::text(path)?).with_context(|| input::name(path))?;
+    let pipeline = input::text(path)?.parse::<Pipeline>().with_context(|| input::name(path))?;
     let (folder, name, console) =
         (path.parent().unwrap_or(path).to_owned(), input::name(path), console.clone());
     Ok(pipeline
@@ -189,7 +189,7 @@ impl Prose {
             When::Never => Inference::Never,
         });
         let Some(path) = &self.classifier else { return Ok(reader) };
-        let classifier = LinearClassifier::from_file(&input::bytes(path)?);
+        let classifier = LinearClassifier::from_bytes(&input::bytes(path)?);
         Ok(reader.with_classifier(classifier.with_context(|| input::name(path))?))
     }
 }

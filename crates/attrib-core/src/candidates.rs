@@ -63,7 +63,7 @@ impl From<String> for Candidate {
 /// use attrib_core::{Candidate, Candidates};
 /// let candidates = Candidates::new([Candidate::new("G0007", "APT28"), Candidate::unknown()])?;
 /// assert_eq!(candidates.position("G0007"), Some(0));
-/// assert_eq!(candidates.unknown(), Some(1));
+/// assert_eq!(candidates.unknown_position(), Some(1));
 /// # Ok::<(), attrib_core::Error>(())
 /// ```
 #[derive(Clone, Deserialize)]
@@ -114,7 +114,7 @@ impl Candidates {
     }
 
     /// Where the unknown candidate stands, if there is one.
-    pub fn unknown(&self) -> Option<usize> {
+    pub fn unknown_position(&self) -> Option<usize> {
         self.0.unknown
     }
 

@@ -51,7 +51,8 @@ impl Context {
     }
 
     /// Limits each search to this many steps, in place of its method's default. Unlike a time
-    /// limit, this gives the same answer on every machine.
+    /// limit, this gives the same answer on every machine. Methods that can fall back on a wider
+    /// interval keep the default for what they cannot do without; see [`for_setup`](Self::for_setup).
     #[must_use]
     pub fn with_step_limit(mut self, steps: u64) -> Self {
         self.steps = Some(steps);
@@ -94,6 +95,13 @@ impl Context {
             deadline: self.deadline.map(|deadline| now + part(deadline).unwrap_or_default()),
             ..self.clone()
         }
+    }
+
+    /// This context with at least the default limit on steps. A small limit is meant for a search,
+    /// and must not make the work before it fail.
+    #[must_use]
+    pub fn for_setup(&self) -> Self {
+        self.clone().with_step_limit(self.steps.unwrap_or(0).max(Self::DEFAULT_STEPS))
     }
 
     /// The time until the limit, if there is one.

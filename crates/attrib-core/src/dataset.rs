@@ -84,7 +84,7 @@ impl Dataset {
     /// As [`iter`](Self::iter), without incidents of the unknown candidate. Those are the work of
     /// many actors, and make no profile.
     pub fn known(&self) -> impl Iterator<Item = (&Incident, usize)> {
-        self.iter().filter(|&(_, actor)| Some(actor) != self.candidates.unknown())
+        self.iter().filter(|&(_, actor)| Some(actor) != self.candidates.unknown_position())
     }
 
     /// Whether a source, such as a published report, must not be used: because an incident with
@@ -98,12 +98,20 @@ impl Dataset {
     ///
     /// # Errors
     /// If a label is the id of no candidate.
-    pub fn with_incidents(
+    pub fn replacing_incidents(
         &self,
         incidents: impl IntoIterator<Item = Labelled>,
     ) -> Result<Self, Error> {
         let withheld = self.withheld.clone();
         Ok(Self { withheld, last_year: self.last_year, ..Self::new(&self.candidates, incidents)? })
+    }
+
+    /// The same dataset with only the incidents that `keep` accepts. It sees them in order, each with
+    /// its actor's position.
+    #[must_use]
+    pub fn filtered(&self, mut keep: impl FnMut(&Incident, usize) -> bool) -> Self {
+        let kept = self.incidents.iter().filter(|(incident, actor)| keep(incident, *actor));
+        Self { incidents: kept.cloned().collect(), ..self.clone() }
     }
 
     /// The dataset without the incidents whose index passes `test`, nor any with the same id and

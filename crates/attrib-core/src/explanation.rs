@@ -112,7 +112,7 @@ pub struct ArgumentTree {
     /// Whether it stands, all its defeaters being defeated.
     pub undefeated: bool,
     /// Whether it only blocks its parent, without being the stronger.
-    pub blocking: bool,
+    pub only_blocks: bool,
     /// The arguments against it.
     pub defeaters: Vec<ArgumentTree>,
 }
@@ -143,10 +143,17 @@ impl Explanation {
         self
     }
 
-    /// Sets the explanations of an aggregator's members, and of its prior.
+    /// Adds the explanations of an aggregator's members.
     #[must_use]
-    pub fn with_members(self, members: Vec<Self>, prior: Option<Self>) -> Self {
-        Self { members, prior: prior.map(Box::new), ..self }
+    pub fn with_members(mut self, members: impl IntoIterator<Item = Self>) -> Self {
+        self.members.extend(members);
+        self
+    }
+
+    /// Sets that of its prior.
+    #[must_use]
+    pub fn with_prior(self, prior: Option<Self>) -> Self {
+        Self { prior: prior.map(Box::new), ..self }
     }
 
     /// The attributor's name.
@@ -202,7 +209,7 @@ impl fmt::Display for ArgumentTree {
             };
             let role = match is_last {
                 None => "",
-                Some(_) if node.blocking => "  (blocks)",
+                Some(_) if node.only_blocks => "  (blocks)",
                 Some(_) => "  (is stronger)",
             };
             writeln!(

@@ -59,7 +59,7 @@ impl Incident {
 
     /// The same incident with other indicators.
     #[must_use]
-    pub fn with_indicators(&self, indicators: impl IntoIterator<Item = Indicator>) -> Self {
+    pub fn replacing_indicators(&self, indicators: impl IntoIterator<Item = Indicator>) -> Self {
         Self {
             indicators: Arc::new(indicators.into_iter().collect()),
             id: self.id.clone(),
@@ -70,7 +70,7 @@ impl Incident {
     /// The same incident without `indicator` and its repeats.
     #[must_use]
     pub fn without(&self, indicator: &Indicator) -> Self {
-        self.with_indicators(self.indicators.iter().filter(|i| !i.is_same(indicator)).cloned())
+        self.replacing_indicators(self.indicators.iter().filter(|i| !i.is_same(indicator)).cloned())
     }
 
     /// The id, if it has one.

@@ -36,6 +36,12 @@ pub trait Learner: Send + Sync {
     fn fit(&self, data: &Dataset, context: &Context) -> Result<Arc<dyn Attributor>, Error>;
 }
 
+impl std::fmt::Debug for dyn Learner + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Learner")
+    }
+}
+
 impl<F, A> Learner for F
 where
     F: Fn(&Dataset) -> Result<A, Error> + Send + Sync,

@@ -21,12 +21,23 @@ const SUM_TOLERANCE: f64 = 1e-6;
 /// assert_eq!(opinion.log_probabilities()[1], -1000.0);
 /// # Ok::<(), attrib_core::Error>(())
 /// ```
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(try_from = "Vec<Entry>", into = "Vec<Entry>")]
 pub struct Opinion {
     candidates: Candidates,
     probabilities: Vec<f64>,
     logs: Option<Vec<f64>>,
+}
+
+/// Equal probabilities make equal opinions, however they were built. Where those have underflowed,
+/// the logarithms decide.
+impl PartialEq for Opinion {
+    fn eq(&self, other: &Self) -> bool {
+        let (own, others) = (self.log_probabilities(), other.log_probabilities());
+        self.candidates == other.candidates
+            && self.probabilities == other.probabilities
+            && (0..own.len()).all(|at| self.probabilities[at] > 0.0 || own[at] == others[at])
+    }
 }
 
 impl Opinion {
@@ -93,7 +104,7 @@ impl Opinion {
 
     /// The probability of the unknown candidate, if there is one.
     pub fn unknown(&self) -> Option<f64> {
-        self.candidates.unknown().map(|position| self.probabilities[position])
+        self.candidates.unknown_position().map(|position| self.probabilities[position])
     }
 
     /// The known candidates, most probable first. Ties keep the candidates' order.
@@ -106,7 +117,7 @@ impl Opinion {
         let keys = self.sort_keys();
         let order = |a: &usize, b: &usize| keys[*b].total_cmp(&keys[*a]).then(a.cmp(b));
         let mut known: Vec<usize> = (0..keys.len()).collect();
-        if let Some(unknown) = self.candidates.unknown() {
+        if let Some(unknown) = self.candidates.unknown_position() {
             known.remove(unknown);
         }
         if n < known.len() {
@@ -121,7 +132,7 @@ impl Opinion {
     /// The unknown candidate has none.
     pub fn rank(&self, position: usize) -> Option<usize> {
         let keys = self.sort_keys();
-        let unknown = self.candidates.unknown();
+        let unknown = self.candidates.unknown_position();
         let own = *keys.get(position).filter(|_| Some(position) != unknown)?;
         let ahead = |&(at, &key): &(usize, &f64)| {
             Some(at) != unknown && (key > own || (key == own && at < position))

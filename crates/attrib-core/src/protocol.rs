@@ -88,6 +88,20 @@ pub struct Trial {
 }
 
 impl Trial {
+    /// Checks that its positions are among `labels`.
+    ///
+    /// # Errors
+    /// If one is not.
+    pub fn check(&self, labels: &crate::Candidates) -> Result<(), Error> {
+        let count = labels.len();
+        match self.actor.max(self.framed).filter(|&at| at >= count) {
+            Some(at) => {
+                Err(Error::invalid(format!("a trial names position {at} of {count} candidates")))
+            }
+            None => Ok(()),
+        }
+    }
+
     /// A trial without a false flag.
     pub fn new(incident: Incident, actor: Option<usize>) -> Self {
         Self { incident, actor, framed: None }

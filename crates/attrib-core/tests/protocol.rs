@@ -66,5 +66,8 @@ fn data_of_one_year_is_split_at_random() {
     assert_eq!(Split::suited_to(&data, 5), Split::GroupYear(5));
     let same_year =
         data.iter().map(|(i, actor)| Labelled::new(i.clone().with_year(2026), actor.to_string()));
-    assert_eq!(Split::suited_to(&data.with_incidents(same_year).unwrap(), 5), Split::Random(5));
+    assert_eq!(
+        Split::suited_to(&data.replacing_incidents(same_year).unwrap(), 5),
+        Split::Random(5)
+    );
 }

@@ -9,6 +9,7 @@ mod simulation;
 mod study;
 mod table;
 
+pub use attrib_core;
 pub use bootstrap::Estimate;
 pub use curves::{CalibrationBin, Macro, Threshold};
 pub use metrics::{FalseFlags, Metrics};

@@ -114,7 +114,10 @@ impl Metrics {
             unknown_trials: plain.len() - known.len(),
             top_1: mean(&|o| o.is_right().into())?,
             top_5: mean(&|o| (o.leader.is_some() && o.rank <= 5).into())?,
-            top_k: curves::top_k(&known, labels.len() - usize::from(labels.unknown().is_some())),
+            top_k: curves::top_k(
+                &known,
+                labels.len() - usize::from(labels.unknown_position().is_some()),
+            ),
             mean_rank: mean(&|o| o.rank as f64)?,
             log_loss: mean(&|o| -o.probability.max(SMALLEST_PROBABILITY).ln())?,
             macro_top_n: (1..=10).map(|n| curves::macro_average(&known, n)).collect(),

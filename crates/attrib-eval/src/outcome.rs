@@ -37,7 +37,7 @@ impl Outcome {
                 .fold(0u64, |h, byte| h.wrapping_mul(31).wrapping_add(byte.into()));
             (hash % UNDATED_CLUSTERS).cast_signed()
         };
-        let last = labels.len() - usize::from(labels.unknown().is_some());
+        let last = labels.len() - usize::from(labels.unknown_position().is_some());
         Self {
             actor: trial.actor,
             rank: opinion.and_then(|o| o.rank(own(o)?)).unwrap_or(last).min(last).max(1),
@@ -62,10 +62,15 @@ pub(crate) fn outcomes(
     labels: &Candidates,
     context: &Context,
 ) -> Result<Vec<Outcome>, Error> {
+    trials.iter().try_for_each(|trial| trial.check(labels))?;
     let batch = |trials: &[Trial]| {
         context.check()?;
         let incidents: Vec<_> = trials.iter().map(|trial| trial.incident.clone()).collect();
         let opinions = attributor.attribute_batch(&incidents, context);
+        if opinions.len() != trials.len() {
+            let fault = Error::invalid("it does not give one result for each incident of a batch");
+            return Err(fault.within(attributor.name()));
+        }
         trials
             .iter()
             .zip(opinions)

@@ -65,7 +65,7 @@ impl Simulation {
     }
 
     /// Sets the features, by the rate at which each is a false flag.
-    pub fn with_flag_rates(self, rates: impl Into<Vec<f64>>) -> Self {
+    pub fn with_false_flag_rates(self, rates: impl Into<Vec<f64>>) -> Self {
         Self { flag_rates: rates.into(), ..self }
     }
 

@@ -60,7 +60,7 @@ impl Study {
     }
 
     /// Also runs every trial with one of these indicators planted; see [`Protocol::with_false_flags`].
-    pub fn with_decoys(
+    pub fn with_false_flags(
         self,
         is_decoy: impl Fn(&Indicator) -> bool + Send + Sync + 'static,
     ) -> Self {
@@ -132,9 +132,20 @@ impl Study {
             let results =
                 folds.par_iter().map(|fold| run(fold, &[]).map(|(_, outcomes, _)| outcomes));
             hidden = results
-                .filter(|result| !matches!(result, Err(Error::Invalid(_))))
+                .filter(|result| {
+                    !matches!(result.as_ref().map_err(Error::root), Err(Error::Invalid(_)))
+                })
                 .collect::<Result<_, _>>()?;
         }
         Metrics::new(&name, data.candidates(), &known, &hidden.concat(), &planted)
+    }
+}
+
+impl std::fmt::Debug for Study {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Study")
+            .field("split", &self.split)
+            .field("seeds", &self.seeds)
+            .finish_non_exhaustive()
     }
 }

@@ -92,7 +92,7 @@ fn a_study_refits_in_every_fold_without_the_tests() {
 #[test]
 fn false_flags_come_at_their_rate_from_the_scapegoats_training() {
     let simulation =
-        Simulation::default().with_actors(8).with_steps(20_000).with_flag_rates([0.0, 0.3]);
+        Simulation::default().with_actors(8).with_steps(20_000).with_false_flag_rates([0.0, 0.3]);
     let simulated = simulation.run().unwrap();
     let flagged: Vec<&Trial> =
         simulated.trials.iter().filter(|trial| trial.framed.is_some()).collect();

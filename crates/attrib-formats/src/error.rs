@@ -17,3 +17,9 @@ pub enum Error {
     #[error("{0}")]
     File(String),
 }
+
+impl From<Error> for attrib_core::Error {
+    fn from(error: Error) -> Self {
+        Self::failed(error)
+    }
+}

@@ -96,7 +96,7 @@ impl<'a> Table<'a> {
             Source::Text(mut text) => {
                 let mut head = Vec::new();
                 text.by_ref().take(HEAD_BYTES).read_to_end(&mut head)?;
-                Self::of_text(head, text, &is_header).ok()
+                Self::from_text(head, text, &is_header).ok()
             }
         })
     }
@@ -107,7 +107,7 @@ impl<'a> Table<'a> {
     }
 
     /// Gives the text back if it has no such table.
-    pub(crate) fn of_text(
+    pub(crate) fn from_text(
         head: Vec<u8>,
         rest: Text<'a>,
         is_header: IsHeader<'_>,
@@ -256,4 +256,10 @@ pub fn csv_line(cells: impl IntoIterator<Item = impl AsRef<str>>) -> String {
         }
     };
     cells.into_iter().map(|text| cell(text.as_ref())).collect::<Vec<_>>().join(",") + "\n"
+}
+
+impl std::fmt::Debug for Table<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Table").field("header", &self.header).finish_non_exhaustive()
+    }
 }

@@ -103,7 +103,7 @@ impl Activity {
             (FLOOR + own.iter().map(nearness).sum::<f64>()).powf(self.state.exponent)
         };
         let mut shares: Vec<f64> = self.state.years.iter().map(share).collect();
-        if let Some(unknown) = self.candidates().unknown().filter(|_| shares.len() > 1) {
+        if let Some(unknown) = self.candidates().unknown_position().filter(|_| shares.len() > 1) {
             shares[unknown] = 0.0;
             shares[unknown] = shares.iter().sum();
         }

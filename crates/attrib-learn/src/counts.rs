@@ -309,7 +309,7 @@ impl Attributor for Counts {
         let is_novel = |row: usize| self.postings[row].is_empty();
         let novel =
             seen.iter().filter(|(row, _)| is_novel(*row)).map(|(_, c)| *c).fold(0.0, f64::max);
-        let unknown = self.candidates().unknown().filter(|_| novel * novelty != 0.0);
+        let unknown = self.candidates().unknown_position().filter(|_| novel * novelty != 0.0);
         seen.retain(|(row, _)| !is_novel(*row));
         if seen.is_empty() && unknown.is_none() {
             return Ok(None);

@@ -8,6 +8,7 @@ mod gaussian;
 mod scores;
 
 pub use activity::{Activity, ActivityLearner};
+pub use attrib_core;
 #[cfg(feature = "smartcore")]
 pub use classifier::{Algorithm, Classifier, ClassifierLearner};
 pub use counts::{CountModel, Counts, CountsLearner};

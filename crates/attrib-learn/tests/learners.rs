@@ -69,7 +69,9 @@ fn every_learner_conforms_and_can_be_stored() {
     check::<Gaussian>(&GaussianLearner::new("hour").train(&data()).unwrap());
     for &algorithm in Algorithm::ALL {
         check::<Classifier>(
-            &ClassifierLearner::new(algorithm, ["value", "hour"]).train(&data()).unwrap(),
+            &ClassifierLearner::new(algorithm, ["value", "hour"])
+                .train_uncalibrated(&data())
+                .unwrap(),
         );
     }
 }
@@ -78,7 +80,7 @@ fn every_learner_conforms_and_can_be_stored() {
 fn calibration_makes_a_reliable_svm_sure() {
     let learner = ClassifierLearner::new(Algorithm::LinearSvm, ["value"]);
     let incident = Incident::from_iter([Indicator::new("value", "w")]);
-    let raw = ask(&learner.train(&data()).unwrap(), &incident).probabilities()[1];
+    let raw = ask(&learner.train_uncalibrated(&data()).unwrap(), &incident).probabilities()[1];
     let calibrated =
         ask(&learner.fit(&data(), &Context::default()).unwrap(), &incident).probabilities()[1];
     assert!(calibrated > raw + 0.05, "{raw} {calibrated}");

@@ -5,11 +5,11 @@ use crate::Error;
 /// Says which techniques sentences describe.
 ///
 /// ```
-/// use attrib_text::{Classifier, Error, Extractor, Guess};
+/// use attrib_text::{SentenceClassifier, Error, Extractor, Guess};
 ///
 /// struct Keyword;
 ///
-/// impl Classifier for Keyword {
+/// impl SentenceClassifier for Keyword {
 ///     fn classify(&self, sentences: &[&str]) -> Result<Vec<Guess>, Error> {
 ///         let hits = sentences.iter().enumerate().filter(|(_, text)| text.contains("vishing"));
 ///         Ok(hits.map(|(at, _)| Guess::new(at, "T1566.004", 0.9)).collect())
@@ -21,7 +21,7 @@ use crate::Error;
 /// assert_eq!(findings[0].entry.name(), "Spearphishing Voice");
 /// # Ok::<(), Error>(())
 /// ```
-pub trait Classifier: Send + Sync {
+pub trait SentenceClassifier: Send + Sync {
     /// The guesses that are worth reporting, any number for each sentence. The sentences are
     /// [masked](crate::mask), have no group's name, and may be mere clauses.
     ///
@@ -30,13 +30,13 @@ pub trait Classifier: Send + Sync {
     fn classify(&self, sentences: &[&str]) -> Result<Vec<Guess>, Error>;
 }
 
-impl<T: Classifier + ?Sized> Classifier for &T {
+impl<T: SentenceClassifier + ?Sized> SentenceClassifier for &T {
     fn classify(&self, sentences: &[&str]) -> Result<Vec<Guess>, Error> {
         T::classify(self, sentences)
     }
 }
 
-impl<T: Classifier + ?Sized> Classifier for Arc<T> {
+impl<T: SentenceClassifier + ?Sized> SentenceClassifier for Arc<T> {
     fn classify(&self, sentences: &[&str]) -> Result<Vec<Guess>, Error> {
         T::classify(self, sentences)
     }

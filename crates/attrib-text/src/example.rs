@@ -42,10 +42,8 @@ impl Extractor {
         techniques: impl IntoIterator<Item = &'a str>,
     ) -> Result<Example, Error> {
         let id = |name| {
-            let mut notes = Vec::new();
-            let entry = self.base().identify(name, &[Kind::Technique], &mut notes);
-            let why = || Error::invalid(notes.concat().trim_start_matches("left out: "));
-            entry.map(|entry| entry.id().to_owned()).ok_or_else(why)
+            let entry = self.base().require(name, &[Kind::Technique], &mut Vec::new());
+            entry.map(|entry| entry.id().to_owned())
         };
         let techniques = techniques.into_iter().map(id).collect::<Result<_, _>>()?;
         Ok(Example { text: self.names().anonymous(mask(sentence)), techniques })

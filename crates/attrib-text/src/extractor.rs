@@ -8,7 +8,7 @@ use foldhash::HashMap;
 
 use crate::names::Names;
 use crate::sentences::clauses;
-use crate::{Classifier, Error, LinearClassifier, mask, place, sentences, topic, words};
+use crate::{Error, LinearClassifier, SentenceClassifier, mask, place, sentences, topic, words};
 
 /// Fewer words are a caption, and tell of nothing done.
 const FEWEST_WORDS: usize = 3;
@@ -24,7 +24,7 @@ const QUOTED: usize = 400;
 #[derive(Clone)]
 pub struct Extractor {
     base: KnowledgeBase,
-    classifier: Option<Arc<dyn Classifier>>,
+    classifier: Option<Arc<dyn SentenceClassifier>>,
     names: Arc<OnceLock<Names>>,
 }
 
@@ -69,7 +69,7 @@ impl Extractor {
 
     /// Sets the classifier. Its guesses of techniques that the base lacks are dropped.
     #[must_use]
-    pub fn with_classifier(self, classifier: impl Classifier + 'static) -> Self {
+    pub fn with_classifier(self, classifier: impl SentenceClassifier + 'static) -> Self {
         Self { classifier: Some(Arc::new(classifier)), ..self }
     }
 
@@ -116,7 +116,7 @@ impl Extractor {
     pub fn techniques<'a>(&'a self, text: &'a str) -> Result<Vec<Finding<'a>>, Error> {
         /// So many sentences go to the classifier at a time, which bounds the memory.
         const BATCH: usize = 4096;
-        let embedded = || -> &dyn Classifier { LinearClassifier::embedded() };
+        let embedded = || -> &dyn SentenceClassifier { LinearClassifier::embedded() };
         let classifier = self.classifier.as_deref().unwrap_or_else(embedded);
         let (mut sentences, mut found) = (sentences(text).peekable(), Found::new(text));
         while sentences.peek().is_some() {

@@ -9,8 +9,10 @@ mod names;
 mod sentences;
 mod topic;
 
+pub use attack_kb;
+pub use attrib_core;
 pub use attrib_core::Error;
-pub use classifier::{Classifier, Guess};
+pub use classifier::{Guess, SentenceClassifier};
 pub use example::Example;
 pub use extractor::{Extractor, Finding};
 pub use linear::LinearClassifier;

@@ -3,7 +3,7 @@
 
 use attack_kb::KnowledgeBase;
 use attrib_core::Context;
-use attrib_text::{Classifier, Extractor, Finding, LinearClassifier, mask, sentences};
+use attrib_text::{Extractor, Finding, LinearClassifier, SentenceClassifier, mask, sentences};
 use proptest::prelude::*;
 
 fn extractor() -> Extractor {
@@ -74,7 +74,7 @@ fn software_needs_more_the_commoner_its_name() {
     assert_eq!(software("It called at.exe, net user and cmd /c"), ["Net", "cmd", "at"]);
     assert_eq!(
         software("The Royal ransomware followed after they deployed Empire."),
-        ["Royal", "Empire"]
+        ["Empire", "Royal"]
     );
     for text in [
         "At noon the net result was a ping from the .NET user at /tmp",
@@ -102,18 +102,18 @@ fn a_trained_classifier_survives_its_file_and_damage_is_noticed() {
     let examples = [("it grabbed the zorp", "T1113"), ("it hid a quux", "Rootkit")]
         .map(|(text, technique)| extractor.example(text, [technique]).unwrap());
     let mut file =
-        LinearClassifier::train(&examples, &Context::default()).unwrap().to_file().unwrap();
+        LinearClassifier::train(&examples, &Context::default()).unwrap().to_bytes().unwrap();
     let guesses =
-        LinearClassifier::from_file(&file).unwrap().classify(&["grabbing zorps"]).unwrap();
+        LinearClassifier::from_bytes(&file).unwrap().classify(&["grabbing zorps"]).unwrap();
     assert_eq!(guesses.iter().map(|guess| &*guess.technique).collect::<Vec<_>>(), ["T1113"]);
     file[40] ^= 1;
-    assert!(LinearClassifier::from_file(&file).unwrap_err().to_string().contains("damaged"));
+    assert!(LinearClassifier::from_bytes(&file).unwrap_err().to_string().contains("damaged"));
     assert!(extractor.example("text", ["T9999"]).is_err());
 }
 
 #[test]
 fn the_embedded_classifier_is_small() {
-    assert!(LinearClassifier::embedded().to_file().unwrap().len() < 1_500_000);
+    assert!(LinearClassifier::embedded().to_bytes().unwrap().len() < 1_500_000);
 }
 
 proptest! {

@@ -25,7 +25,7 @@ pub(crate) fn of_delp3e(account: &delp3e::Account) -> Markup {
         } } }
         div.columns {
             (list("Enough to establish it", account.sufficient.iter().map(|events| html! { code { (events) } })))
-            (list("Worth observing", telling.map(|(name, bits)| html! { code { (name) } span.muted { (format!(" would tell {bits:.2} bits")) } })))
+            (list("Worth observing", telling.map(|delp3e::Prospect { name, bits, .. }| html! { code { (name) } span.muted { (format!(" would tell {bits:.2} bits")) } })))
         }
     }
 }
@@ -38,14 +38,14 @@ pub(crate) fn of_inca(account: &inca::Account) -> Markup {
     };
     let telling = account.worth_observing.iter().take(LISTED);
     html! {
-        div.columns { @for (title, bound) in ["Why it is no lower", "Why it is no higher"].iter().zip(&account.bounds) { div {
+        div.columns { @for (title, bound) in ["Why it is no lower", "Why it is no higher"].iter().zip([&account.lower, &account.upper]) { div {
             h3 { (title) }
             @if let Some((scenario, verdict)) = &bound.typical { (case("Typically", scenario, verdict, true)) }
             @else { p.muted { "No world has to decide this side." } }
             (list("The formulas that set this bound", bound.binding.iter().map(|(formula, _)| html! { code { (formula) } })))
             (list("The likeliest scenarios at this bound", bound.distribution.iter().take(LISTED).map(|(share, scenario)| html! { b { (percent(*share)) } " " code { (scenario) } })))
         } } }
-        (list("Worth finding out", telling.map(|(event, [yes, no])| html! { code { (event) } span.muted { ": " (shown(yes)) " if so, " (shown(no)) " if not" } })))
+        (list("Worth finding out", telling.map(|own| html! { code { (own.name) } span.muted { ": " (shown(&own.if_true)) " if so, " (shown(&own.if_false)) " if not" } })))
     }
 }
 

@@ -69,7 +69,7 @@ impl Asked {
                 let evidence = request
                     .evidence
                     .iter()
-                    .fold(Evidence::default(), |all, text| all.with_text(text));
+                    .fold(Evidence::default(), |all, text| all.with_assignment(text));
                 Model::Delp3e(delp3e::Model::new(program, network.unwrap_or_default())?, evidence)
             }
             Method::Inca if request.evidence.is_empty() => Model::Inca(inca::Model::new(program)?),

@@ -101,7 +101,7 @@ impl CorpusBuilder {
             });
             *indicator = indicator.clone().with_text(known);
         }
-        self.own.push(Labelled::new(record.given().with_indicators(indicators), actor));
+        self.own.push(Labelled::new(record.given().replacing_indicators(indicators), actor));
         Ok(notes)
     }
 
@@ -115,20 +115,19 @@ impl CorpusBuilder {
     /// The id of the candidate that a label means.
     fn actor(&mut self, label: &str) -> Result<String, Error> {
         let key = attack_kb::folded(label);
-        let mut notes = Vec::new();
         if key == "unknown" {
-            Ok(Candidate::unknown().id().to_owned())
-        } else if let Some(group) = self.base.identify(label, &[Kind::Group], &mut notes) {
-            Ok(group.id().to_owned())
-        } else if self.new_groups.contains_key(&key)
-            || (self.any_label && self.base.lookup(label, &[Kind::Group]) == Lookup::Unknown)
-        {
-            Ok(self.new_groups.entry(key).or_insert_with(|| label.to_owned()).clone())
-        } else {
-            Err(Error::invalid(format!(
-                "the label {}. Correct it, or declare a private group (`--new-group NAME`)",
-                notes.concat().trim_start_matches("left out: ")
-            )))
+            return Ok(Candidate::unknown().id().to_owned());
+        }
+        let is_new = self.new_groups.contains_key(&key)
+            || (self.any_label && self.base.lookup(label, &[Kind::Group]) == Lookup::Unknown);
+        match self.base.require(label, &[Kind::Group], &mut Vec::new()) {
+            Ok(group) => Ok(group.id().to_owned()),
+            Err(_) if is_new => {
+                Ok(self.new_groups.entry(key).or_insert_with(|| label.to_owned()).clone())
+            }
+            Err(why) => Err(Error::invalid(format!(
+                "the label {why}. Correct it, or declare a private group (`--new-group NAME`)"
+            ))),
         }
     }
 
@@ -216,7 +215,7 @@ impl Corpus {
         let trial = |(incident, actor): (&Incident, usize)| {
             Trial::new(
                 incident.clone(),
-                Some(actor).filter(|_| Some(actor) != self.dataset.candidates().unknown()),
+                Some(actor).filter(|_| Some(actor) != self.dataset.candidates().unknown_position()),
             )
         };
         self.dataset.iter().skip(self.reports).map(trial).collect()
@@ -240,7 +239,7 @@ impl Corpus {
     /// If that leaves only the reports of an abridged base.
     pub fn study(&self, split: Split) -> Result<Study, Error> {
         self.require_tests()?;
-        let study = Study::new(split).with_decoys(is_malware(&self.base));
+        let study = Study::new(split).with_false_flags(is_malware(&self.base));
         Ok(if self.dataset.len() > self.reports {
             study.testing_only(self.is_own())
         } else {
@@ -281,14 +280,8 @@ impl Corpus {
 
 /// The split that suits the incidents that are tested, or all if none is.
 fn suited_split(data: &Dataset, is_tested: impl Fn(&Incident) -> bool, folds: usize) -> Split {
-    let tested = data.iter().filter(|(incident, _)| is_tested(incident));
-    let tested = data.with_incidents(
-        tested.map(|(i, actor)| Labelled::new(i.clone(), data.candidates()[actor].id())),
-    );
-    Split::suited_to(
-        tested.as_ref().ok().filter(|tested| !tested.is_empty()).unwrap_or(data),
-        folds,
-    )
+    let tested = data.filtered(|incident, _| is_tested(incident));
+    Split::suited_to(if tested.is_empty() { data } else { &tested }, folds)
 }
 
 pub(crate) fn is_malware(base: &KnowledgeBase) -> impl Fn(&Indicator) -> bool + use<> {

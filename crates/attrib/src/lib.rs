@@ -3,7 +3,7 @@
 #[cfg(feature = "bandit")]
 pub mod awareness;
 mod corpus;
-mod default_model;
+pub mod default_model;
 pub mod experiments;
 mod kill_chain;
 mod model;
@@ -22,9 +22,7 @@ pub use attrib_text as text;
 pub use bandit_testing as bandit;
 pub use captain_seq as captain;
 pub use corpus::{Corpus, CorpusBuilder};
-pub use default_model::{
-    Constants, DefaultLearner, TechniqueWeights, Techniques, TechniquesLearner,
-};
+pub use default_model::DefaultLearner;
 #[cfg(feature = "delp")]
 pub use delp;
 #[cfg(feature = "delp3e")]

@@ -29,16 +29,16 @@ impl Model {
     /// The default model on the embedded knowledge base. It takes a few milliseconds.
     ///
     /// # Errors
-    /// As [`Model::of_base`].
+    /// As [`Model::from_base`].
     pub fn embedded() -> Result<Self, Error> {
-        Self::of_base(&KnowledgeBase::embedded())
+        Self::from_base(&KnowledgeBase::embedded())
     }
 
     /// The default model on the reports of any base.
     ///
     /// # Errors
     /// If the base is damaged.
-    pub fn of_base(base: &KnowledgeBase) -> Result<Self, Error> {
+    pub fn from_base(base: &KnowledgeBase) -> Result<Self, Error> {
         Ok(Self::new(base, DefaultLearner::new(base).train(&base.dataset()?)?))
     }
 

@@ -44,15 +44,15 @@ impl Model {
     ///
     /// ```
     /// use attrib::{Model, Registry};
-    /// let file = Model::embedded()?.to_file()?;
-    /// let model = Model::from_file(file.as_bytes(), &Registry::default())?;
+    /// let file = Model::embedded()?.to_bytes()?;
+    /// let model = Model::from_bytes(&file, &Registry::default())?;
     /// assert_eq!(model.attributor().name(), "default");
     /// # Ok::<(), attrib::Error>(())
     /// ```
     ///
     /// # Errors
     /// If one of its attributors cannot be [stored](attrib_core::Attributor::store).
-    pub fn to_file(&self) -> Result<String, Error> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let content = Content {
             attributor: self.attributor().store()?,
             base: self.base().clone(),
@@ -66,15 +66,15 @@ impl Model {
             checksum: crc32fast::hash(content.get().as_bytes()),
             content: &content,
         };
-        serde_json::to_string(&envelope).map_err(Error::failed)
+        serde_json::to_vec(&envelope).map_err(Error::failed)
     }
 
-    /// Reads what [`to_file`](Self::to_file) wrote.
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     ///
     /// # Errors
     /// If it is no model file, is damaged, is from a newer release, or has a kind of attributor
     /// that `registry` lacks.
-    pub fn from_file(bytes: &[u8], registry: &Registry) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: &[u8], registry: &Registry) -> Result<Self, Error> {
         let damaged = |cause: &dyn std::fmt::Display| {
             Error::invalid(format!(
                 "the model file is damaged ({cause}): restore it from a copy, or train it again"

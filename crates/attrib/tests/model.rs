@@ -19,7 +19,11 @@ fn example() -> Incident {
 }
 
 fn train(pipeline: &str, corpus: &Corpus) -> Result<Model, Error> {
-    Pipeline::parse(pipeline)?.refitting().train(&Registry::default(), corpus, &Context::default())
+    pipeline.parse::<Pipeline>()?.refitting().train(
+        &Registry::default(),
+        corpus,
+        &Context::default(),
+    )
 }
 
 fn attack() -> Corpus {
@@ -135,8 +139,7 @@ fn every_kind_of_node_predicts_the_same_after_reloading() {
             &corpus,
         )
         .unwrap();
-        let reloaded =
-            Model::from_file(model.to_file().unwrap().as_bytes(), &Registry::default()).unwrap();
+        let reloaded = Model::from_bytes(&model.to_bytes().unwrap(), &Registry::default()).unwrap();
         assert_eq!(ask(&reloaded, &incident), ask(&model, &incident), "{pool}");
         assert_eq!(ask(&model, &incident).ranking().next().unwrap().0.id(), "Otter", "{pool}");
     }
@@ -144,14 +147,14 @@ fn every_kind_of_node_predicts_the_same_after_reloading() {
 
 #[test]
 fn a_bad_model_file_says_what_to_do() {
-    let file = Model::embedded().unwrap().to_file().unwrap();
+    let file = String::from_utf8(Model::embedded().unwrap().to_bytes().unwrap()).unwrap();
     for (text, advice) in [
         (&file[..file.len() / 2], "train it again"),
         (&file.replacen("APT29", "APT92", 1), "checksum"),
         (&file.replacen("\"version\":1", "\"version\":2", 1), "upgrade"),
         ("{}", "attributor train"),
     ] {
-        let error = Model::from_file(text.as_bytes(), &Registry::default()).unwrap_err();
+        let error = Model::from_bytes(text.as_bytes(), &Registry::default()).unwrap_err();
         assert!(error.to_string().contains(advice), "{error}");
     }
 }

@@ -5,6 +5,7 @@ use crate::{Classic, Error, Rng};
 
 /// The results of one pair of a user and a type. Old ones may count for less than 1.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Count {
     /// How often the user responded.
     pub responses: f64,
@@ -98,7 +99,7 @@ impl Tally {
     }
 
     /// The number of types.
-    pub fn types(&self) -> usize {
+    pub fn type_count(&self) -> usize {
         self.types
     }
 

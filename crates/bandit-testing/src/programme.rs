@@ -39,6 +39,7 @@ impl User {
 
 /// How a test ended. Of two reports of one test, the greater is the later.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
 pub enum Outcome {
     /// It has no result, and may never have. It counts only towards the cap and the rest period.
     Pending,

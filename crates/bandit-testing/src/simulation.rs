@@ -34,7 +34,7 @@ pub struct Organisation {
 /// The errors after some rounds, as shares of all pairs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
 #[non_exhaustive]
-pub struct Errors {
+pub struct ErrorRates {
     /// The tests made.
     pub tests: f64,
     /// Pairs at risk that are not flagged.
@@ -45,7 +45,7 @@ pub struct Errors {
     pub expected: f64,
 }
 
-impl Errors {
+impl ErrorRates {
     /// Both kinds.
     pub fn total(&self) -> f64 {
         self.underestimation + self.overestimation
@@ -151,18 +151,20 @@ impl Organisation {
     /// Runs more rounds within the programme's limits, and returns the errors before the first and after each.
     ///
     /// # Errors
-    /// As [`Programme::plan`].
+    /// As [`Programme::plan`], or if the context says to stop.
     pub fn run(
         &mut self,
         policy: &dyn Policy,
         tests: usize,
         rounds: usize,
         seed: u64,
-    ) -> Result<Vec<Errors>, Error> {
+        context: &attrib_core::Context,
+    ) -> Result<Vec<ErrorRates>, Error> {
         // Not the stream that drew the rates, if the caller uses one seed for both.
         let (mut rng, mut made) = (Rng::seed_from_u64(!seed), 0);
         let mut all = vec![self.errors(policy, made, rng.random())?];
         for _ in 0..rounds {
+            context.check()?;
             let pairs = self.programme.choose(policy, tests, rng.random())?;
             made += pairs.len();
             let outcome = |pair: usize| {
@@ -181,9 +183,9 @@ impl Organisation {
         Ok(all)
     }
 
-    fn errors(&self, policy: &dyn Policy, tests: usize, seed: u64) -> Result<Errors, Error> {
+    fn errors(&self, policy: &dyn Policy, tests: usize, seed: u64) -> Result<ErrorRates, Error> {
         let (tally, mut errors) =
-            (self.programme.tally(), Errors { tests: tests as f64, ..Errors::default() });
+            (self.programme.tally(), ErrorRates { tests: tests as f64, ..ErrorRates::default() });
         let share = (self.rates.len() as f64).recip();
         for (probability, &rate) in
             tally.checked(policy, policy.probabilities(&tally, seed))?.into_iter().zip(&self.rates)

@@ -3,8 +3,8 @@
 
 use attrib_core::Indicator;
 use bandit_testing::{
-    Classic, Errors, Mdp, Organisation, Outcome, Policy, Population, Programme, Responders, Shared,
-    Tally, User,
+    Classic, ErrorRates, Mdp, Organisation, Outcome, Policy, Population, Programme, Responders,
+    Shared, Tally, User,
 };
 
 fn programme() -> Programme {
@@ -48,7 +48,7 @@ fn probabilities_and_intervals_are_calibrated() {
     let (mut bins, mut inside, mut pairs) = ([(0.0, 0.0, 0.0); 5], 0.0, 0.0);
     for seed in 0..6 {
         let mut organisation = Organisation::drawn(Population::Typical, 500, 4, 0.3, seed).unwrap();
-        organisation.run(&Shared, 500, 8, seed).unwrap();
+        organisation.run(&Shared, 500, 8, seed, &attrib_core::Context::default()).unwrap();
         let risks = organisation.programme().risks();
         for (risk, &rate) in risks.iter().flat_map(|user| &user.types).zip(organisation.rates()) {
             let bin = &mut bins[(0..5).rfind(|&at| risk.probability >= at as f64 / 5.0).unwrap()];
@@ -67,10 +67,15 @@ fn probabilities_and_intervals_are_calibrated() {
 fn sharing_beats_the_published_method() {
     let error = |policy: &dyn Policy| {
         let run = |seed| {
-            Organisation::drawn(Population::Departments, 200, 4, 0.3, seed)?
-                .run(policy, 200, 8, seed)
+            Organisation::drawn(Population::Departments, 200, 4, 0.3, seed)?.run(
+                policy,
+                200,
+                8,
+                seed,
+                &attrib_core::Context::default(),
+            )
         };
-        Errors::mean(&[run(1).unwrap(), run(2).unwrap()])[8].total()
+        ErrorRates::mean(&[run(1).unwrap(), run(2).unwrap()])[8].total()
     };
     assert!(error(&Shared) < 0.6 * error(&Classic::TopTwo));
 }

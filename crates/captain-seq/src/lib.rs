@@ -6,6 +6,7 @@ mod kill_chain;
 mod measure;
 mod subsequences;
 
+pub use attrib_core;
 pub use captain::{Captain, CaptainLearner};
 pub use kill_chain::{KillChain, Phase};
 pub use measure::Measure;

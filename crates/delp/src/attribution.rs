@@ -84,6 +84,7 @@ impl Inquiry {
     ///
     /// # Errors
     /// If a literal indicator is no ground literal, or is about the goal, which must be argued for.
+    #[doc(hidden)]
     pub fn evidence(&self, incident: &Incident) -> Result<Vec<(Literal, f64)>, Error> {
         let observed =
             incident.indicators().iter().filter(|indicator| indicator.confidence() > 0.0);
@@ -119,6 +120,7 @@ impl Inquiry {
     ///
     /// # Errors
     /// Unless there is one interval for each candidate, or if `trees` fails.
+    #[doc(hidden)]
     pub fn conclude(
         &self,
         name: &str,
@@ -360,6 +362,7 @@ impl Program {
     ///
     /// # Errors
     /// If it has a custom criterion.
+    #[doc(hidden)]
     pub fn require_printable(&self) -> Result<(), Error> {
         match self.criterion {
             Some(Criterion::Custom(_)) => {

@@ -19,6 +19,7 @@ pub enum Error {
         if world.is_empty() { String::new() } else { format!(" in the worlds where {world}") },
         lines(&derivations[0], "    "), literal.complement(), lines(&derivations[1], "    ")
     )]
+    #[non_exhaustive]
     Contradiction {
         /// The literal.
         literal: Literal,
@@ -51,6 +52,7 @@ impl From<Error> for attrib_core::Error {
         match error {
             Error::OverBudget(what) => Self::OverBudget(what),
             Error::Cancelled => Self::Cancelled,
+            Error::Invalid(why) => Self::Invalid(why),
             error => Self::failed(error),
         }
     }

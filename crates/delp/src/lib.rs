@@ -12,6 +12,7 @@ mod syntax;
 #[cfg(feature = "worlds")]
 pub mod worlds;
 
+pub use attrib_core;
 pub use attrib_core::Context;
 pub use attribution::{Inquiry, Rules};
 pub use criterion::{Criterion, Preference};

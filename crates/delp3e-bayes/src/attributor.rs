@@ -11,7 +11,7 @@ use crate::{Context, Error, Evidence, Model, Network};
 /// A literal indicator that names an event, or an indicator whose kind is a variable and whose value
 /// is a state, is evidence for the network. With confidence c it makes the other states 1 − c times
 /// as likely. Any other indicator is added to the program, as the [`Inquiry`] says.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "State")]
 pub struct Delp3e {
     name: String,

@@ -20,7 +20,7 @@ impl Evidence {
     }
 
     /// Observes `VAR=STATE`, split at the first `=`, or `VAR` for its state `true` or `yes`.
-    pub fn with_text(self, text: &str) -> Self {
+    pub fn with_assignment(self, text: &str) -> Self {
         match text.split_once('=') {
             Some((variable, state)) => self.with(variable.trim(), state.trim()),
             None => self.observing(text.trim(), None),

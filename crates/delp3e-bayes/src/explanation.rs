@@ -32,8 +32,18 @@ pub struct Account {
     pub cases_against: Vec<Case>,
     /// Some minimal sets of events that warrant the query whatever else happens, given the evidence.
     pub sufficient: Vec<Scenario>,
-    /// The unobserved variables, each with the bits that it would tell of the answer, the best first.
-    pub worth_observing: Vec<(String, f64)>,
+    /// What to find out, the most telling first.
+    pub worth_observing: Vec<Prospect>,
+}
+
+/// What observing one variable would do.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Prospect {
+    /// The variable.
+    pub name: String,
+    /// The bits that it would tell of the answer.
+    pub bits: f64,
 }
 
 /// A scenario with the dialectic in it.
@@ -44,6 +54,21 @@ pub struct Case {
     pub scenario: Scenario,
     /// The answer there, with its trees.
     pub verdict: Verdict,
+}
+
+impl crate::Model {
+    /// Explains the interval of a ground literal.
+    ///
+    /// # Errors
+    /// As [`Registered::explain`].
+    pub fn explain(
+        &self,
+        query: &delp::Literal,
+        evidence: &Evidence,
+        context: &Context,
+    ) -> Result<Account, Error> {
+        self.register(std::slice::from_ref(query), context)?.explain(0, evidence, context)
+    }
 }
 
 impl Registered {
@@ -160,11 +185,11 @@ impl Registered {
                     .map(|(joint, share)| joint * (joint / (all * share)).log2())
                     .sum::<f64>()
             });
-            (variables.name(variable).to_owned(), bits.sum::<f64>())
+            Prospect { name: variables.name(variable).to_owned(), bits: bits.sum() }
         };
-        let mut worth_observing: Vec<(String, f64)> =
-            (0..variables.len()).map(information).filter(|(_, bits)| *bits > 1e-9).collect();
-        worth_observing.sort_by(|a, b| b.1.total_cmp(&a.1));
+        let mut worth_observing: Vec<Prospect> =
+            (0..variables.len()).map(information).filter(|prospect| prospect.bits > 1e-9).collect();
+        worth_observing.sort_by(|a, b| b.bits.total_cmp(&a.bits));
         let interval = interval(shares, true)?;
         Ok(Account {
             interval,
@@ -211,7 +236,7 @@ impl fmt::Display for Account {
                 chance(scenario.probability)
             )?;
         }
-        for (at, (name, bits)) in self.worth_observing.iter().take(3).enumerate() {
+        for (at, Prospect { name, bits }) in self.worth_observing.iter().take(3).enumerate() {
             writeln!(
                 f,
                 "{}  {bits:.3} bits  {name}",

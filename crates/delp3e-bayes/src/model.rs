@@ -169,10 +169,8 @@ impl Model {
     }
 
     fn uncompiled(&self, queries: &[Literal], context: &Context) -> Result<Registered, Error> {
-        // A small limit is meant for the search, and must not make grounding fail.
-        let grounding =
-            context.clone().with_step_limit(context.step_limit().unwrap_or(0).max(DEFAULT_STEPS));
-        let question = self.annotated.question(queries, self.network.variables(), &grounding)?;
+        let question =
+            self.annotated.question(queries, self.network.variables(), &context.for_setup())?;
         Ok(Registered { model: self.clone(), question, count: queries.len(), compiled: None })
     }
 }

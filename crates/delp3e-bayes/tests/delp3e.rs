@@ -134,17 +134,17 @@ fn the_papers_example() {
     .unwrap();
     assert_eq!(ask(&model, "l1", &Evidence::default()).unwrap().to_string(), "[0.2, 0.7]");
     let context = Context::default();
-    let account = model
-        .register(&["l1".parse().unwrap()], &context)
-        .unwrap()
-        .explain(0, &Evidence::default(), &context)
-        .unwrap();
+    let account = model.explain(&"l1".parse().unwrap(), &Evidence::default(), &context).unwrap();
     assert_eq!(account.sufficient[0].to_string(), "a, not b");
     assert!(close(account.cases_against[0].scenario.probability, 0.25));
     // Knowing b tells NO from the rest, so it tells all of its own entropy.
-    assert!(account.worth_observing.iter().any(
-        |(name, bits)| name == "b" && close(*bits, -0.3 * 0.3f64.log2() - 0.7 * 0.7f64.log2())
-    ));
+    assert!(
+        account
+            .worth_observing
+            .iter()
+            .any(|own| own.name == "b"
+                && close(own.bits, -0.3 * 0.3f64.log2() - 0.7 * 0.7f64.log2()))
+    );
     let without =
         model.what_if(|program| program.without_rules(|rule| rule.head().is_negated())).unwrap();
     assert_eq!(ask(&without, "l1", &Evidence::default()).unwrap().to_string(), "[0.2, 1]");
@@ -192,8 +192,12 @@ fn each_fault_shows_its_cause() {
         (model("y @ A.").err(), "needs a state"),
         (model("e : [0.1, 0.2].").err(), "InCA"),
         (
-            ask(&model("y.").unwrap(), "y", &Evidence::default().with("A", "a").with_text("B=<5"))
-                .err(),
+            ask(
+                &model("y.").unwrap(),
+                "y",
+                &Evidence::default().with("A", "a").with_assignment("B=<5"),
+            )
+            .err(),
             "probability 0 to B=<5",
         ),
         (

@@ -11,7 +11,7 @@ use crate::{Constraint, Error, Model};
 ///
 /// An indicator that names an event is evidence, with the range from its confidence to 1. Any other
 /// is added to the rules, as the [`Inquiry`] says.
-#[derive(Debug, Deserialize)]
+#[derive(Clone, Debug, Deserialize)]
 #[serde(try_from = "State")]
 pub struct Inca {
     name: String,
@@ -24,6 +24,9 @@ pub struct Inca {
 struct State {
     name: String,
     program: Program,
+    /// What the model was given. It is kept apart, since only formulas can be replaced.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    evidence: Vec<String>,
     inquiry: Inquiry,
     tolerates_contradiction: bool,
     replaces_conflicts: bool,
@@ -33,7 +36,9 @@ impl TryFrom<State> for Inca {
     type Error = Error;
 
     fn try_from(state: State) -> Result<Self, Error> {
-        let mut model = Model::new(state.program)?;
+        let evidence: Result<Vec<Belief>, _> =
+            state.evidence.iter().map(|text| text.parse()).collect();
+        let mut model = Model::new(state.program)?.given(evidence?)?;
         model.tolerates_contradiction = state.tolerates_contradiction;
         Ok(Self {
             replaces_conflicts: state.replaces_conflicts,
@@ -150,13 +155,17 @@ impl Attributor for Inca {
 
     fn store(&self) -> Result<Stored, attrib_core::Error> {
         self.model.program().require_printable()?;
-        // Evidence that the model was given, and formulas that it lost, are stored as they now stand.
-        let beliefs =
-            self.model.environment.constraints.iter().filter_map(|constraint| match constraint {
-                Constraint::Belief(belief) | Constraint::Evidence(belief) => Some(belief.clone()),
-                Constraint::OneOf(..) => None,
-            });
+        // Formulas that the model has lost stay lost.
+        let (mut beliefs, mut evidence) = (Vec::new(), Vec::new());
+        for constraint in &self.model.environment.constraints {
+            match constraint {
+                Constraint::Belief(belief) => beliefs.push(belief.clone()),
+                Constraint::Evidence(belief) => evidence.push(belief.to_string()),
+                Constraint::OneOf { .. } => {}
+            }
+        }
         let state = State {
+            evidence,
             name: self.name.clone(),
             program: self.model.program().clone().without_beliefs(|_| true).with_beliefs(beliefs),
             inquiry: self.inquiry.clone(),

@@ -12,8 +12,13 @@ pub enum Constraint {
     Belief(Belief),
     /// One that was added as evidence.
     Evidence(Belief),
-    /// At most one of these events happens; and the line that says so, or 0.
-    OneOf(Vec<Formula>, usize),
+    /// At most one of these events happens.
+    OneOf {
+        /// The events.
+        events: Vec<Formula>,
+        /// The line that says so, or 0.
+        line: usize,
+    },
 }
 
 impl Constraint {
@@ -30,7 +35,7 @@ impl Constraint {
                     belief.probability,
                 ));
             }
-            Self::OneOf(events, _) => events,
+            Self::OneOf { events, .. } => events,
         };
         let (mut none, mut at_most_one) = (WorldSet::ALL, WorldSet::ALL);
         let distinct =
@@ -47,7 +52,7 @@ impl Constraint {
     pub(crate) fn formulas(&self) -> &[Formula] {
         match self {
             Self::Belief(belief) | Self::Evidence(belief) => std::slice::from_ref(&belief.formula),
-            Self::OneOf(events, _) => events,
+            Self::OneOf { events, .. } => events,
         }
     }
 }
@@ -58,7 +63,7 @@ impl fmt::Display for Constraint {
         match self {
             Self::Belief(belief) => write!(f, "{}{belief}", place(belief.line)),
             Self::Evidence(belief) => write!(f, "evidence: {belief}"),
-            Self::OneOf(events, line) => {
+            Self::OneOf { events, line } => {
                 let events: Vec<String> = events.iter().map(ToString::to_string).collect();
                 write!(f, "{}oneOf({}).", place(*line), events.join(", "))
             }

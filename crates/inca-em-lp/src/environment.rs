@@ -10,7 +10,7 @@ use crate::{Constraint, Error};
 /// ```
 /// use inca_em_lp::{Context, Environment};
 /// let environment = Environment::new(&"rain : 0.7.  wind : [0.5, 0.6].".parse()?)?;
-/// let both = environment.bounds(&"rain and wind".parse()?, &Context::default())?;
+/// let both = environment.interval(&"rain and wind".parse()?, &Context::default())?;
 /// assert_eq!(both.to_string(), "[0.2, 0.6]");
 /// # Ok::<(), inca_em_lp::Error>(())
 /// ```
@@ -31,7 +31,7 @@ impl Environment {
         let exclusions = program
             .exclusive_events()
             .into_iter()
-            .map(|(events, line)| Constraint::OneOf(events, line));
+            .map(|(events, line)| Constraint::OneOf { events, line });
         Self { variables: Variables::events_of(program), constraints: Vec::new() }
             .with(beliefs.chain(exclusions))
     }
@@ -108,7 +108,7 @@ impl Environment {
     ///
     /// # Errors
     /// If it names an unknown event, or the model is inconsistent.
-    pub fn bounds(&self, formula: &Formula, context: &Context) -> Result<Interval, Error> {
+    pub fn interval(&self, formula: &Formula, context: &Context) -> Result<Interval, Error> {
         let event = self.variables.resolve(formula)?;
         let mut diagrams = self.diagrams(&event.variables(), context);
         let yes = diagrams.of(&event)?;
@@ -117,6 +117,6 @@ impl Environment {
     }
 
     pub(crate) fn diagrams(&self, first: &[usize], context: &Context) -> Diagrams {
-        Diagrams::new(&self.variables, first, &crate::solver::for_compiling(context))
+        Diagrams::new(&self.variables, first, &context.for_setup())
     }
 }

@@ -9,7 +9,7 @@ use delp::{Belief, Formula, Literal, Verdict};
 use serde::Serialize;
 
 use crate::model::{Prepared, whole};
-use crate::solver::{Least, Solver, for_compiling};
+use crate::solver::{Least, Solver};
 use crate::{Constraint, Error, Model};
 
 /// How many partial worlds are listed, and how many events are tried as evidence.
@@ -24,15 +24,28 @@ type States = Vec<(usize, usize)>;
 pub struct Account {
     /// The interval.
     pub interval: Interval,
-    /// Why it is no lower, and why it is no higher.
-    pub bounds: [Bound; 2],
+    /// Why it is no lower.
+    pub lower: Bound,
+    /// Why it is no higher.
+    pub upper: Bound,
     /// The worlds that warrant the query.
     pub necessary: Worlds,
     /// The worlds that do not warrant its complement.
     pub possible: Worlds,
-    /// Events, each with the interval if it were found to be true and if false, in place of the
-    /// formulas that conflict with that. The one that narrows most on average is first.
-    pub worth_observing: Vec<(String, [Option<Interval>; 2])>,
+    /// What to find out. The one that narrows the interval most on average is first.
+    pub worth_observing: Vec<Prospect>,
+}
+
+/// What finding out one event would do, in place of the formulas that conflict with the finding.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Prospect {
+    /// The event.
+    pub name: String,
+    /// The interval if it were true; `None` if that is impossible, or past the budget.
+    pub if_true: Option<Interval>,
+    /// The same if it were false.
+    pub if_false: Option<Interval>,
 }
 
 /// The reasons for one bound.
@@ -60,7 +73,11 @@ pub struct Worlds {
 
 /// Some events, each with whether it happens.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
-pub struct Scenario(pub BTreeMap<String, bool>);
+#[non_exhaustive]
+pub struct Scenario {
+    /// By the events' names.
+    pub states: BTreeMap<String, bool>,
+}
 
 impl Model {
     /// Explains the bounds of a ground literal.
@@ -72,9 +89,11 @@ impl Model {
         let interval = self.solve(&mut prepared, context)?[0];
         let (yes, no) = (prepared.compiled.warrants[0].yes, prepared.compiled.warrants[0].no);
         let possible = prepared.diagrams.difference(WorldSet::ALL, no)?;
+        let [lower, upper] = prepared.bounds(0, context)?;
         Ok(Account {
             interval,
-            bounds: prepared.bounds(0, context)?,
+            lower,
+            upper,
             necessary: prepared.worlds(yes)?,
             possible: prepared.worlds(possible)?,
             worth_observing: prepared.worth_observing([yes, no], interval, context)?,
@@ -112,7 +131,7 @@ impl Prepared {
                     query,
                     &world,
                     &self.environment.variables,
-                    &for_compiling(context),
+                    &context.for_setup(),
                 )?;
                 Ok::<_, Error>((self.scenario(&states), verdict))
             };
@@ -132,14 +151,14 @@ impl Prepared {
     }
 
     fn scenario(&self, states: &[(usize, usize)]) -> Scenario {
-        Scenario(
-            states
+        Scenario {
+            states: states
                 .iter()
                 .map(|&(event, state)| {
                     (self.environment.variables.name(event).to_owned(), state == 0)
                 })
                 .collect(),
-        )
+        }
     }
 
     fn worlds(&mut self, set: WorldSet) -> Result<Worlds, Error> {
@@ -156,7 +175,7 @@ impl Prepared {
         let support = diagrams.support(&[set]);
         let mut allowed = set;
         for constraint in
-            environment.constraints.iter().filter(|one| matches!(one, Constraint::OneOf(..)))
+            environment.constraints.iter().filter(|one| matches!(one, Constraint::OneOf { .. }))
         {
             let (valid, _) = constraint.compile(&environment.variables, diagrams)?;
             if diagrams.support(&[valid]).iter().any(|event| support.contains(event)) {
@@ -171,7 +190,7 @@ impl Prepared {
         sides: [WorldSet; 2],
         now: Interval,
         context: &Context,
-    ) -> Result<Vec<(String, [Option<Interval>; 2])>, Error> {
+    ) -> Result<Vec<Prospect>, Error> {
         let mut all = Vec::new();
         for event in self.diagrams.support(&sides).into_iter().take(TRIED) {
             let (name, literal) = (
@@ -203,7 +222,10 @@ impl Prepared {
             outcomes.iter().flatten().any(|&one| width(one) < width(now) - 1e-6)
         });
         all.sort_by(|a, b| mean_width(&a.1).total_cmp(&mean_width(&b.1)));
-        Ok(all)
+        Ok(all
+            .into_iter()
+            .map(|(name, [if_true, if_false])| Prospect { name, if_true, if_false })
+            .collect())
     }
 }
 
@@ -226,7 +248,7 @@ fn paths(diagrams: &Diagrams, set: WorldSet) -> impl Iterator<Item = States> {
 impl fmt::Display for Scenario {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let events: Vec<String> = self
-            .0
+            .states
             .iter()
             .map(|(name, &happens)| format!("{}{name}", if happens { "" } else { "not " }))
             .collect();
@@ -259,7 +281,7 @@ impl fmt::Display for Account {
             ("least", self.interval.lower(), "warranted"),
             ("most", self.interval.upper(), "refuted"),
         ];
-        for (bound, (extreme, value, answer)) in self.bounds.iter().zip(sides) {
+        for (bound, (extreme, value, answer)) in [&self.lower, &self.upper].into_iter().zip(sides) {
             writeln!(f, "At {extreme} {}", (value * 1e6).round() / 1e6)?;
             section(
                 f,
@@ -285,8 +307,10 @@ impl fmt::Display for Account {
                 .collect();
             trees.lines().try_for_each(|line| writeln!(f, "    {line}"))?;
         }
-        for (at, (name, outcomes)) in self.worth_observing.iter().take(3).enumerate() {
-            let [yes, no] = outcomes
+        for (at, Prospect { name, if_true, if_false }) in
+            self.worth_observing.iter().take(3).enumerate()
+        {
+            let [yes, no] = [if_true, if_false]
                 .map(|outcome| outcome.map_or("no answer".to_owned(), |one| one.to_string()));
             writeln!(
                 f,

@@ -5,7 +5,7 @@ use delp::worlds::{Annotated, Compiled, Diagrams, Question, WorldSet};
 use delp::{Belief, Literal, Program, Term};
 use serde::Serialize;
 
-use crate::solver::{Solver, for_compiling};
+use crate::solver::Solver;
 use crate::{Constraint, Environment, Error};
 
 /// The predicate that says who conducted an operation.
@@ -29,7 +29,7 @@ pub struct Suspect {
     /// The bounds on the probability that it conducted the operation.
     pub interval: Interval,
     /// Whether it may be the most probable suspect: no other's lower bound is above its upper one.
-    pub is_most_probable: bool,
+    pub may_be_most_probable: bool,
 }
 
 /// Queries answered for all worlds.
@@ -151,7 +151,7 @@ impl Model {
     ) -> Result<Vec<Suspect>, Error> {
         let query = |actor| Literal::new(CONDUCTED, [actor, Term::constant(operation)]);
         let queries = match suspects {
-            [] => self.annotated.instances(&query(Term::variable("X")), &for_compiling(context))?,
+            [] => self.annotated.instances(&query(Term::variable("X")), &context.for_setup())?,
             named => named.iter().map(|actor| query(Term::constant(actor))).collect(),
         };
         let intervals = self.intervals(&queries, context)?;
@@ -159,7 +159,7 @@ impl Model {
         let suspect = |(query, interval): (&Literal, Interval)| Suspect {
             actor: query.terms()[0].text().to_owned(),
             interval,
-            is_most_probable: interval.upper() >= surest,
+            may_be_most_probable: interval.upper() >= surest,
         };
         let mut all: Vec<Suspect> = queries.iter().zip(intervals).map(suspect).collect();
         let middle = |suspect: &Suspect| suspect.interval.lower() + suspect.interval.upper();
@@ -172,7 +172,7 @@ impl Model {
         queries: &[Literal],
         context: &Context,
     ) -> Result<Prepared, Error> {
-        let (mut environment, compiling) = (self.environment().clone(), for_compiling(context));
+        let (mut environment, compiling) = (self.environment().clone(), context.for_setup());
         self.annotated.add_events(queries, &mut environment.variables, &compiling)?;
         let question = self.annotated.question(queries, &environment.variables, &compiling)?;
         let mut diagrams = environment.diagrams(&question.variables(), context);
@@ -202,7 +202,7 @@ impl Model {
                 question.answers_in(
                     &whole(&states, environment),
                     &environment.variables,
-                    &for_compiling(context),
+                    &context.for_setup(),
                 )?;
             }
         }

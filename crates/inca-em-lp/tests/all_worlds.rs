@@ -37,7 +37,7 @@ fn least(constraints: &[Constraint], variables: &Variables, query: &Formula) -> 
                     .with(total.clone().geq(belief.probability.lower()))
                     .with(total.leq(belief.probability.upper()))
             }
-            Constraint::OneOf(events, _) => model.with(
+            Constraint::OneOf { events, .. } => model.with(
                 sum(&|world| {
                     events.iter().filter(|event| happens(event, variables, world)).count() > 1
                 })
@@ -95,7 +95,7 @@ fn agrees(program: &Program, query: &str) {
         (Environment::new(program).unwrap(), query.parse().unwrap());
     let (constraints, variables) = (environment.constraints(), environment.variables());
     let lower = least(constraints, variables, &query);
-    let found = match environment.bounds(&query, &Context::default()) {
+    let found = match environment.interval(&query, &Context::default()) {
         Err(Error::Inconsistent(conflict)) => {
             assert!(least(&conflict, variables, &query).is_none());
             return (0..conflict.len()).for_each(|spared| {
@@ -122,7 +122,8 @@ fn agrees(program: &Program, query: &str) {
         "{found} for [{lower}, {upper}]"
     );
     for steps in [100, 3_000, 30_000] {
-        let wider = environment.bounds(&query, &Context::default().with_step_limit(steps)).unwrap();
+        let wider =
+            environment.interval(&query, &Context::default().with_step_limit(steps)).unwrap();
         let slack = (lower - wider.lower(), wider.upper() - upper);
         assert!(
             slack.0.min(slack.1) > -1e-6 && (!wider.is_exact() || slack.0.max(slack.1) < 1e-6),
@@ -135,11 +136,10 @@ fn agrees(program: &Program, query: &str) {
 fn attains(program: Program, query: &str) {
     let model = Model::new(program.with_rules([format!("f @ {query}.").parse().unwrap()])).unwrap();
     let Ok(account) = model.explain(&"f".parse().unwrap(), &Context::default()) else { return };
-    let (variables, distribution) =
-        (model.environment().variables(), &account.bounds[0].distribution);
+    let (variables, distribution) = (model.environment().variables(), &account.lower.distribution);
     let mass = |(mass, scenario): &(f64, inca_em_lp::Scenario)| {
         let world = scenario
-            .0
+            .states
             .iter()
             .map(|(name, happens)| usize::from(!happens) << variables.position(name).unwrap())
             .sum();
@@ -151,7 +151,7 @@ fn attains(program: Program, query: &str) {
     );
     assert!(
         distribution.is_empty()
-            == account.necessary.scenarios.iter().all(|scenario| scenario.0.is_empty())
+            == account.necessary.scenarios.iter().all(|scenario| scenario.states.is_empty())
             || account.interval.lower() == 0.0
     );
 }
@@ -180,6 +180,6 @@ fn a_wide_formula_and_a_wide_query_cost_little() {
     let text = format!("oneOf({}). {} : 0.002.", names.join(", "), names.join(" : 0.002. "));
     let any = Environment::new(&text.parse().unwrap())
         .unwrap()
-        .bounds(&names.join(" or ").parse().unwrap(), &Context::default());
+        .interval(&names.join(" or ").parse().unwrap(), &Context::default());
     assert_eq!(any.unwrap().to_string(), "[0.2, 0.2]");
 }

@@ -28,10 +28,9 @@ fn numbered(worlds: &Worlds) -> Vec<usize> {
         [[1, 1, 1], [1, 1, 0], [1, 0, 1], [0, 1, 1], [0, 1, 0], [1, 0, 0], [0, 0, 1], [0, 0, 0]];
     let is_in = |world: [u8; 3]| {
         worlds.scenarios.iter().any(|scenario| {
-            events
-                .iter()
-                .zip(world)
-                .all(|(event, truth)| scenario.0.get(*event).is_none_or(|&own| own == (truth == 1)))
+            events.iter().zip(world).all(|(event, truth)| {
+                scenario.states.get(*event).is_none_or(|&own| own == (truth == 1))
+            })
         })
     };
     (1..=8).filter(|number| is_in(all[number - 1])).collect()
@@ -45,7 +44,7 @@ fn examples_2_4_and_3_4_need_another_f3_for_their_printed_values() {
     {
         let formula = "govCybLab(baja) or mseTT(baja, 2)".parse().unwrap();
         assert_eq!(
-            model(text).environment().bounds(&formula, &Context::default()).unwrap().to_string(),
+            model(text).environment().interval(&formula, &Context::default()).unwrap().to_string(),
             either
         );
         assert_eq!(ask(&model(text), "isCap(baja, worm123)"), capable);
@@ -62,7 +61,7 @@ fn examples_3_1_to_3_3() {
     assert_eq!(numbered(&capable.necessary), [3, 6, 7]);
     assert_eq!(numbered(&capable.possible), [1, 2, 3, 4, 6, 7, 8]);
 
-    let lower = &capable.bounds[0];
+    let lower = &capable.lower;
     assert!(
         lower
             .binding
@@ -71,8 +70,9 @@ fn examples_3_1_to_3_3() {
                 && (rate + 1.0).abs() < 1e-6)
     );
     assert_eq!(lower.typical.as_ref().unwrap().1.answer, delp::Answer::Yes);
-    let (event, outcomes) = &capable.worth_observing[0];
-    assert_eq!((&**event, outcomes.map(|one| one.unwrap().lower())), ("mseTT(baja,2)", [0.7, 0.4]));
+    let best = &capable.worth_observing[0];
+    let lowers = [best.if_true, best.if_false].map(|one| one.unwrap().lower());
+    assert_eq!((&*best.name, lowers), ("mseTT(baja,2)", [0.7, 0.4]));
 }
 
 #[test]
@@ -82,7 +82,7 @@ fn the_worked_cases() {
         .unwrap();
     let shown: Vec<String> = suspects
         .iter()
-        .map(|s| format!("{} {} {}", s.actor, s.interval, s.is_most_probable))
+        .map(|s| format!("{} {} {}", s.actor, s.interval, s.may_be_most_probable))
         .collect();
     assert_eq!(shown, ["baja [0.55, 1] true", "mojave [0, 0.45] false"]);
     assert_eq!(

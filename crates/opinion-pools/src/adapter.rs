@@ -154,7 +154,7 @@ impl Attributor for Adapted {
             // Tempering is a product of one member, and scales its reasons as a weight does.
             Change::Temper(power) => {
                 let members = vec![inner.with_weight(*power)];
-                return Ok(Explanation::new(self.name(), Some(opinion)).with_members(members, None));
+                return Ok(Explanation::new(self.name(), Some(opinion)).with_members(members));
             }
             Change::Smooth(epsilon) => format!("smoothed with ε = {epsilon:.3}"),
             Change::Align(wanted) => format!("aligned to {} candidates", wanted.len()),

@@ -35,7 +35,7 @@ pub struct Aggregator {
 }
 
 /// An [`Aggregator`] that has not been checked yet.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct AggregatorBuilder {
     name: String,
@@ -256,14 +256,15 @@ impl Attributor for Aggregator {
             );
         }
         let Some(votes) = self.votes(members.iter().map(Explanation::opinion))? else {
-            return Ok(Explanation::new(self.name(), None).with_members(members, None));
+            return Ok(Explanation::new(self.name(), None).with_members(members));
         };
         let prior = self.prior().map(|prior| explain(&**prior)).transpose()?;
         let opinion = self.decide(&votes, prior.as_ref().and_then(Explanation::opinion))?;
         let reasons = self.pool().reasons(&votes)?;
         Ok(Explanation::new(self.name(), Some(opinion))
             .with_reasons(reasons)
-            .with_members(members, prior))
+            .with_members(members)
+            .with_prior(prior))
     }
 
     fn store(&self) -> Result<Stored, Error> {

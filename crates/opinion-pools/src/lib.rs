@@ -12,5 +12,6 @@ mod pools;
 
 pub use adapter::{Adapted, align, smooth, temper};
 pub use aggregator::{Aggregator, AggregatorBuilder, Member};
+pub use attrib_core;
 pub use pool::{Pool, Vote, Votes};
 pub use pools::{Contamination, Doubt, Framing, Holder, Linear, Log, Pairing, Product};

@@ -54,7 +54,7 @@ pub trait Pool: Send + Sync {
     ///
     /// # Errors
     /// If the cases do not suit the pool.
-    fn learn(
+    fn tuned(
         &self,
         _members: usize,
         _cases: &[(Votes<'_>, usize)],
@@ -72,6 +72,12 @@ pub trait Pool: Send + Sync {
     }
 }
 
+impl std::fmt::Debug for dyn Pool + '_ {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_tuple("Pool").field(&self.name()).finish()
+    }
+}
+
 impl Pool for Arc<dyn Pool> {
     fn name(&self) -> &str {
         (**self).name()
@@ -85,8 +91,8 @@ impl Pool for Arc<dyn Pool> {
     fn check(&self, members: usize, candidates: &Candidates) -> Result<(), Error> {
         (**self).check(members, candidates)
     }
-    fn learn(&self, members: usize, cases: &[(Votes<'_>, usize)]) -> Result<Option<Self>, Error> {
-        (**self).learn(members, cases)
+    fn tuned(&self, members: usize, cases: &[(Votes<'_>, usize)]) -> Result<Option<Self>, Error> {
+        (**self).tuned(members, cases)
     }
     fn store(&self) -> Result<Stored, Error> {
         (**self).store()

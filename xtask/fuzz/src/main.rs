@@ -91,10 +91,10 @@ static RECORDS: LazyLock<(KnowledgeBase, Vec<Record>)> = LazyLock::new(|| {
 });
 
 fn pipeline(text: &str, context: &Context) -> Outcome {
-    let (pipeline, mut corpus) = (Pipeline::parse(text)?, Corpus::builder(&RECORDS.0));
+    let (pipeline, mut corpus) = (text.parse::<Pipeline>()?, Corpus::builder(&RECORDS.0));
     RECORDS.1.iter().try_for_each(|record| corpus.add(record).map(drop))?;
     let model = pipeline.train(&Registry::default(), &corpus.build()?, context)?;
-    Model::from_file(model.to_file()?.as_bytes(), &Registry::default()).expect("a saved model opens");
+    Model::from_bytes(&model.to_bytes()?, &Registry::default()).expect("a saved model opens");
     ask(&model, context)
 }
 
@@ -102,7 +102,7 @@ fn pipeline(text: &str, context: &Context) -> Outcome {
 fn model(content: &str, context: &Context) -> Outcome {
     let checksum = crc32fast::hash(content.trim().as_bytes());
     let file = format!(r#"{{"format":"attrib-model","version":1,"base_version":"","checksum":{checksum},"content":{content}}}"#);
-    ask(&Model::from_file(file.as_bytes(), &Registry::default())?, context)
+    ask(&Model::from_bytes(file.as_bytes(), &Registry::default())?, context)
 }
 
 fn ask(model: &Model, context: &Context) -> Outcome {

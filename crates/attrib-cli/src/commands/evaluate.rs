@@ -103,7 +103,7 @@ impl Evaluate {
 
     fn pipelines(&self, console: &Console) -> Result<Vec<(String, Pipeline)>> {
         let mut all: Vec<_> =
-            self.method.iter().map(|kind| (kind.clone(), Pipeline::of_kind(kind))).collect();
+            self.method.iter().map(|kind| (kind.clone(), Pipeline::from_kind(kind))).collect();
         for path in &self.pipeline {
             all.push((
                 input::name(path.file_name().map_or(path, AsRef::as_ref)),
@@ -111,7 +111,7 @@ impl Evaluate {
             ));
         }
         if all.is_empty() {
-            all.push(("default".to_owned(), Pipeline::of_kind("default")));
+            all.push(("default".to_owned(), Pipeline::from_kind("default")));
         }
         Ok(all)
     }
@@ -131,7 +131,7 @@ impl Evaluate {
             console.note(&format!("the model was trained on {seen} of these {} incidents, so its figures are too good; for honest ones, leave out `--model` and give `--split`", trials.len()));
         }
         let (labels, own) = (corpus.dataset().candidates(), model.attributor().candidates());
-        for trial in trials.iter_mut().filter(|_| own.unknown().is_some()) {
+        for trial in trials.iter_mut().filter(|_| own.unknown_position().is_some()) {
             trial.actor = trial.actor.filter(|&actor| own.position(labels[actor].id()).is_some());
         }
         Ok(Metrics::of(model.attributor(), &trials, labels, &console.context())?)

@@ -80,7 +80,7 @@ pub(crate) struct Common {
 impl Experiment {
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
         let context = console.context();
-        let (findings, common) = match self {
+        let (results, common) = match self {
             Self::Bandit { runs, tables_only, common } => {
                 let forecasts = experiments::bandit(runs, !tables_only, common.seed, &context)?;
                 return console.undisturbed(|| show_forecasts(&forecasts, &common, global));
@@ -94,7 +94,7 @@ impl Experiment {
                 let simulation = Simulation::default()
                     .with_actors(actors)
                     .with_steps(steps)
-                    .with_flag_rates(flag_rates);
+                    .with_false_flag_rates(flag_rates);
                 (
                     experiments::opinion_pools(
                         &simulation.with_seed(common.seed),
@@ -115,19 +115,19 @@ impl Experiment {
             ),
         };
         if let Some(folder) = &common.plots {
-            put_all(folder, &findings.figures)?;
+            put_all(folder, &results.figures)?;
         }
         let mut output = global.output()?;
         if global.format == Format::Json {
-            output.write(&json_line(&findings)?)?;
+            output.write(&json_line(&results)?)?;
         } else {
             output.write(&format!(
                 "{}\n\n{}",
-                findings.setting,
-                attrib::eval::table(&findings.methods)
+                results.setting,
+                attrib::eval::table(&results.methods)
             ))?;
-            output.write(if findings.seconds.is_empty() { "" } else { "\n" })?;
-            findings.seconds.iter().try_for_each(|(task, seconds)| {
+            output.write(if results.seconds.is_empty() { "" } else { "\n" })?;
+            results.seconds.iter().try_for_each(|(task, seconds)| {
                 output.write(&format!("{seconds:7.2} s  {task}\n"))
             })?;
         }
@@ -170,7 +170,7 @@ fn show_sampling(settings: &[Sampling], common: &Common, global: &Global) -> Res
         let sampled = setting
             .sampled
             .iter()
-            .map(|&(draws, quality, seconds)| (format!("{draws} worlds"), quality, seconds));
+            .map(|own| (format!("{} worlds", own.draws), own.quality, own.seconds));
         for (method, quality, seconds) in
             sampled.chain([("exact".to_owned(), 1.0, setting.exact_seconds)])
         {

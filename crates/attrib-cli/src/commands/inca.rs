@@ -43,7 +43,7 @@ struct Answer {
     /// `None` for a formula over the events.
     literal: Option<Literal>,
     interval: Interval,
-    is_most_probable: Option<bool>,
+    may_be_most_probable: Option<bool>,
 }
 
 impl Inca {
@@ -83,23 +83,26 @@ impl Inca {
             width(&answers.iter().map(|answer| answer.text.clone()).collect::<Vec<_>>()),
             String::new(),
         );
-        for Answer { text, literal, interval, is_most_probable } in answers {
+        for Answer { text, literal, interval, may_be_most_probable } in answers {
             let account = literal
                 .filter(|_| self.explain)
                 .map(|query| model.explain(&query, &self.source.context()))
                 .transpose()?;
             if format == Format::Json {
                 let mut result = bounds(&text, interval);
-                if let Some(is_most_probable) = is_most_probable {
-                    result["most_probable"] = is_most_probable.into();
+                if let Some(may_be_most_probable) = may_be_most_probable {
+                    result["most_probable"] = may_be_most_probable.into();
                 }
                 if let Some(account) = account {
                     result["explanation"] = serde_json::to_value(account)?;
                 }
                 all += &json_line(&result)?;
             } else {
-                let mark =
-                    if is_most_probable == Some(true) { "  may be the most probable" } else { "" };
+                let mark = if may_be_most_probable == Some(true) {
+                    "  may be the most probable"
+                } else {
+                    ""
+                };
                 all += &block(&format!("{text:width$}  {:14}{mark}", interval.to_string()), "");
                 all.extend(account.map(|account| block(&format!("{account}\n"), "  ")));
             }
@@ -129,7 +132,7 @@ impl Inca {
                 text: literal.to_string(),
                 literal: Some(literal),
                 interval: suspect.interval,
-                is_most_probable: Some(suspect.is_most_probable),
+                may_be_most_probable: Some(suspect.may_be_most_probable),
             }
         };
         Ok(suspects.into_iter().map(answer).collect())
@@ -150,12 +153,12 @@ impl Inca {
             if let Some(formula) = run.first().and_then(as_formula) {
                 let open = formula.atoms().into_iter().filter(|atom| !atom.is_ground());
                 open.for_each(|atom| console.note(&format!("`{atom}` has a variable, and so holds if any such event does; a constant starts in lower case")));
-                let interval = environment.bounds(&formula, &source.context())?;
+                let interval = environment.interval(&formula, &source.context())?;
                 answers.push(Answer {
                     text: run[0].clone(),
                     literal: None,
                     interval,
-                    is_most_probable: None,
+                    may_be_most_probable: None,
                 });
                 continue;
             }
@@ -166,7 +169,7 @@ impl Inca {
                 text,
                 literal: Some(literal),
                 interval,
-                is_most_probable: None,
+                may_be_most_probable: None,
             }));
         }
         Ok(answers)

@@ -133,9 +133,7 @@ fn find<'a>(
         return Ok(entries);
     }
     let mut notes = Vec::new();
-    let Some(entry) = base.identify(name, kinds, &mut notes) else {
-        bail!("{}", notes.concat().trim_start_matches("left out: "))
-    };
+    let entry = base.require(name, kinds, &mut notes)?;
     notes.iter().for_each(|note| console.note(note));
     Ok(vec![entry])
 }

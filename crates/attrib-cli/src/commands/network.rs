@@ -40,7 +40,7 @@ pub(super) fn observe(evidence: Evidence, texts: &[String]) -> Result<Evidence> 
             ensure!(earlier == text, "the evidence has both `{earlier}` and `{text}`");
         }
     }
-    Ok(texts.iter().fold(evidence, |evidence, text| evidence.with_text(text)))
+    Ok(texts.iter().fold(evidence, |evidence, text| evidence.with_assignment(text)))
 }
 
 impl Network {

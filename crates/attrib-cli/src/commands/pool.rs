@@ -125,7 +125,7 @@ impl Pool {
             }
             return Ok(Done {
                 line: Some(line),
-                part: Rendered::of_text(json_line(&result)?),
+                part: Rendered::from_text(json_line(&result)?),
                 notes: Vec::new(),
             });
         }
@@ -137,7 +137,7 @@ impl Pool {
         let lines = [title].into_iter().chain(rows).chain(reasons.iter().filter_map(describe));
         Ok(Done {
             line: Some(line),
-            part: Rendered::of_text(
+            part: Rendered::from_text(
                 lines.map(|line| plain_text(&line).into_owned() + "\n").collect(),
             ),
             notes,

@@ -36,7 +36,7 @@ impl Read {
             } else {
                 (describe(&base, &record), record.notes().to_vec())
             };
-            Ok(Done { line: record.line(), part: Rendered::of_text(text), notes })
+            Ok(Done { line: record.line(), part: Rendered::from_text(text), notes })
         })
     }
 }

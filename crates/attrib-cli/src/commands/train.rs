@@ -30,10 +30,8 @@ impl Train {
         if !corpus.is_testable() {
             console.note("with the embedded base the default model keeps its shipped constants; `--attack` refits them");
         }
-        let file = self.choice.train(&pipeline, &corpus, console)?.to_file()?;
-        let mut output = global.output()?;
-        output.write(&file)?;
-        output.finish()?;
+        let file = self.choice.train(&pipeline, &corpus, console)?.to_bytes()?;
+        crate::output::Output::put(global.output.as_deref(), file)?;
         let (data, own) = (corpus.dataset(), corpus.own_trials().len());
         console.note(&format!(
             "trained on {} incidents ({own} of them yours) of {} groups",

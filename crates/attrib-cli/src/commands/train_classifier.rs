@@ -51,7 +51,7 @@ impl TrainClassifier {
             examples = examples.into_iter().map(Example::with_parents).collect();
         }
         let classifier = LinearClassifier::train(&examples, &console.context())?;
-        Output::put(global.output.as_deref(), classifier.to_file()?)?;
+        Output::put(global.output.as_deref(), classifier.to_bytes()?)?;
         let (all, techniques) = (examples.len(), classifier.techniques().len());
         console.note(&format!(
             "trained on {all} sentences ({own} of them yours) of {techniques} techniques"

@@ -94,10 +94,10 @@ fn check_one(attributor: &dyn Attributor, incident: &Incident) -> Result<Option<
 
     let indicators = incident.indicators().iter();
     let present =
-        incident.with_indicators(indicators.clone().filter(|i| i.confidence() > 0.0).cloned());
+        incident.replacing_indicators(indicators.clone().filter(|i| i.confidence() > 0.0).cloned());
     require(agrees(ask(&present)?.as_ref()), "counts an indicator whose confidence is 0")?;
     if !incident.is_ordered() {
-        let reversed = incident.with_indicators(indicators.rev().cloned());
+        let reversed = incident.replacing_indicators(indicators.rev().cloned());
         require(agrees(ask(&reversed)?.as_ref()), "depends on the order of an unordered incident")?;
     }
     Ok(opinion)

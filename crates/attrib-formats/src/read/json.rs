@@ -182,7 +182,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn of_text(json: &str) -> Self {
+    pub(super) fn from_text(json: &str) -> Self {
         entries(json).map_or(Self::Incident, |entries| Self::of(&entries))
     }
 }

@@ -73,12 +73,12 @@ impl Part {
         Ok(vec![match &self.content {
             Content::Json(json) => return of_json(reader.base(), json).map_err(located),
             Content::Text(text) if sigma::is_rule(text) => sigma::parse(text).map_err(located)?,
-            Content::Text(text) if html::is_page(text) => reader.of_text(&html::text(text))?,
-            Content::Text(text) => reader.of_text(text)?,
+            Content::Text(text) if html::is_page(text) => reader.draft_text(&html::text(text))?,
+            Content::Text(text) => reader.draft_text(text)?,
             #[cfg(feature = "pdf")]
             Content::Pdf(bytes) => {
                 let (text, note) = pdf::text(bytes).map_err(Error::File)?;
-                let mut draft = reader.of_text(&text)?;
+                let mut draft = reader.draft_text(&text)?;
                 draft.notes.extend(note);
                 draft
             }

@@ -75,7 +75,7 @@ fn open<'a>(source: impl Read + 'a) -> Result<Stream<'a>, Error> {
         let is_header = |header: &crate::Row, below: &[crate::Row]| {
             header.cells().len() > 1 && sheet::is_header(header, below)
         };
-        (head, text) = match Table::of_text(head, text, &is_header) {
+        (head, text) = match Table::from_text(head, text, &is_header) {
             Ok(table) => return Ok(sheet::parts(table)),
             Err(untouched) => untouched,
         };
@@ -132,7 +132,7 @@ fn gathered<'a>(mut parts: impl Iterator<Item = Result<Part, Error>> + 'a) -> St
         && let Some(part) = parts.next()
     {
         if let Ok(Part { content: Content::Json(json), .. }) = &part {
-            shape = is_object(json.as_bytes()).then(|| Shape::of_text(json));
+            shape = is_object(json.as_bytes()).then(|| Shape::from_text(json));
         }
         looked_at.push(part);
     }
@@ -229,4 +229,10 @@ fn split_document(bytes: &[u8]) -> Result<Vec<Part>, Error> {
         Part { line: Some(line), content: Content::Json(value.get().to_owned()) }
     };
     Ok(values.into_iter().map(part).collect())
+}
+
+impl std::fmt::Debug for Parts<'_> {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("Parts").finish_non_exhaustive()
+    }
 }

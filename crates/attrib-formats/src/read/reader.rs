@@ -2,7 +2,7 @@ use std::io::Read;
 
 use attack_kb::{Entry, Kind, KnowledgeBase};
 use attrib_core::Indicator;
-use attrib_text::{Classifier, Extractor, Finding};
+use attrib_text::{Extractor, Finding, SentenceClassifier};
 
 use super::{Parts, text};
 use crate::draft::Draft;
@@ -50,7 +50,7 @@ impl Reader {
 
     /// Sets what infers them.
     #[must_use]
-    pub fn with_classifier(self, classifier: impl Classifier + 'static) -> Self {
+    pub fn with_classifier(self, classifier: impl SentenceClassifier + 'static) -> Self {
         Self { extractor: self.extractor.with_classifier(classifier), ..self }
     }
 
@@ -72,7 +72,7 @@ impl Reader {
     }
 
     /// What a text lists, with what its sentences tell.
-    pub(super) fn of_text(&self, text: &str) -> Result<Draft, Error> {
+    pub(super) fn draft_text(&self, text: &str) -> Result<Draft, Error> {
         let (base, is_forced) = (self.base(), self.inference == Inference::Always);
         let is_prose = text::is_prose(base, text);
         let mut draft = text::parse(base, text, is_prose);

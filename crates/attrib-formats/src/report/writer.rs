@@ -89,7 +89,7 @@ impl Format {
 
 impl Rendered {
     /// Any text as a part, such as another kind of result in the same frame.
-    pub fn of_text(text: String) -> Self {
+    pub fn from_text(text: String) -> Self {
         Self(text)
     }
 }
@@ -99,7 +99,7 @@ impl Rendered {
 /// ```
 /// use attrib_formats::{Format, Rendered, Writer};
 /// let mut writer = Writer::new(Format::Csv, Vec::new());
-/// writer.write(Rendered::of_text("a row\n".to_owned()))?;
+/// writer.write(Rendered::from_text("a row\n".to_owned()))?;
 /// assert!(writer.finish()?.starts_with(b"incident,rank,"));
 /// # Ok::<(), std::io::Error>(())
 /// ```

@@ -124,7 +124,7 @@ impl ClassifierLearner {
     /// # Errors
     /// If fewer than two actors have an incident with one of the kinds, the table would have over
     /// 200 million cells, or smartcore fails.
-    pub fn train(&self, data: &Dataset) -> Result<Classifier, Error> {
+    pub fn train_uncalibrated(&self, data: &Dataset) -> Result<Classifier, Error> {
         const MAX_CELLS: usize = 200_000_000;
         let step = self.sample.map_or(1, |most| data.len().div_ceil(most).max(1));
         let sample: Vec<(&Incident, usize)> = data.known().step_by(step).collect();
@@ -169,7 +169,8 @@ impl ClassifierLearner {
 impl Learner for ClassifierLearner {
     fn fit(&self, data: &Dataset, context: &Context) -> Result<Arc<dyn Attributor>, Error> {
         let learner = self.clone();
-        Calibrated::new(move |data: &Dataset| learner.train(data), self.seed).fit(data, context)
+        Calibrated::new(move |data: &Dataset| learner.train_uncalibrated(data), self.seed)
+            .fit(data, context)
     }
 }
 

@@ -11,16 +11,16 @@ impl LinearClassifier {
     ///
     /// # Errors
     /// If memory runs out.
-    pub fn to_file(&self) -> Result<Vec<u8>, Error> {
+    pub fn to_bytes(&self) -> Result<Vec<u8>, Error> {
         let tables = postcard::to_stdvec(&self.tables).map_err(Error::failed)?;
         Ok([SIGNATURE, &[VERSION], &crc32fast::hash(&tables).to_le_bytes(), &tables].concat())
     }
 
-    /// Reads what [`to_file`](Self::to_file) wrote.
+    /// Reads what [`to_bytes`](Self::to_bytes) wrote.
     ///
     /// # Errors
     /// If it is no classifier, is damaged, or comes from a later release.
-    pub fn from_file(bytes: &[u8]) -> Result<Self, Error> {
+    pub fn from_bytes(bytes: &[u8]) -> Result<Self, Error> {
         let damaged = || Error::invalid("the classifier file is damaged");
         match bytes.strip_prefix(SIGNATURE) {
             None => Err(Error::invalid("it is not a classifier file")),

@@ -12,7 +12,7 @@ use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use self::terms::Stems;
-use crate::{Classifier, Error, Guess};
+use crate::{Error, Guess, SentenceClassifier};
 
 /// A technique is reported from this margin up.
 const LEAST_MARGIN: f32 = -0.3;
@@ -24,7 +24,7 @@ const MOST_CONFIDENT: f64 = 0.95;
 /// A linear support vector machine for each technique, on the TF-IDF of stems and pairs of stems. Its
 /// weights are bytes, and most are 0.
 ///
-/// It serialises as its tables, for use in other tools; [`to_file`](Self::to_file) is for keeping it.
+/// It serialises as its tables, for use in other tools; [`to_bytes`](Self::to_bytes) is for keeping it.
 #[derive(Clone, Serialize)]
 pub struct LinearClassifier {
     #[serde(flatten)]
@@ -65,7 +65,7 @@ impl LinearClassifier {
     )]
     pub fn embedded() -> &'static Self {
         static EMBEDDED: LazyLock<Option<LinearClassifier>> = LazyLock::new(|| {
-            LinearClassifier::from_file(include_bytes!("../../data/enterprise.classifier")).ok()
+            LinearClassifier::from_bytes(include_bytes!("../../data/enterprise.classifier")).ok()
         });
         EMBEDDED.as_ref().expect("the embedded classifier is valid")
     }
@@ -131,7 +131,7 @@ impl LinearClassifier {
     }
 }
 
-impl Classifier for LinearClassifier {
+impl SentenceClassifier for LinearClassifier {
     fn classify(&self, sentences: &[&str]) -> Result<Vec<Guess>, Error> {
         let mut guesses = Vec::new();
         for (sentence, margins) in self.margins(sentences).enumerate() {

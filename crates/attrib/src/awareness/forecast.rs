@@ -2,7 +2,7 @@ use std::fmt;
 
 use attrib_core::{Context, Error};
 use attrib_eval::plot;
-use bandit_testing::{Errors, Organisation, Policy};
+use bandit_testing::{ErrorRates, Organisation, Policy};
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -44,7 +44,7 @@ pub struct Curve {
     /// The tests made by then.
     pub tests_to_target: Option<f64>,
     /// Before the first round, and after each.
-    pub errors: Vec<Errors>,
+    pub errors: Vec<ErrorRates>,
 }
 
 impl Forecast {
@@ -71,12 +71,11 @@ impl Forecast {
         let curve = |(done, policy): (usize, &&dyn Policy)| {
             context.report(setting, done as f64 / policies.len() as f64);
             let seeds = (0..runs).into_par_iter().map(|run| seed.wrapping_add(run as u64));
-            let errors =
-                Errors::mean(
-                    &seeds
-                        .map(|seed| draw(seed)?.run(*policy, tests, rounds, seed))
-                        .collect::<Result<Vec<_>, _>>()?,
-                );
+            let errors = ErrorRates::mean(
+                &seeds
+                    .map(|seed| draw(seed)?.run(*policy, tests, rounds, seed, context))
+                    .collect::<Result<Vec<_>, _>>()?,
+            );
             let reached = errors
                 .iter()
                 .rposition(|after| after.total() > target)
@@ -97,7 +96,7 @@ impl Forecast {
 
     /// The total error, underestimation and overestimation against tests: a name and an SVG document each.
     pub fn figures(&self) -> [(&'static str, String); 3] {
-        let figure = |name: &'static str, error: fn(&Errors) -> f64| {
+        let figure = |name: &'static str, error: fn(&ErrorRates) -> f64| {
             let points = |curve: &Curve| {
                 (
                     curve.policy.clone(),
@@ -115,7 +114,7 @@ impl Forecast {
             )
         };
         [
-            figure("error", Errors::total),
+            figure("error", ErrorRates::total),
             figure("underestimation", |after| after.underestimation),
             figure("overestimation", |after| after.overestimation),
         ]

@@ -25,7 +25,7 @@ pub struct Constants {
     pub country: f64,
 }
 
-/// The weights of the five measures that make up a group's score in [`Techniques`](crate::Techniques).
+/// The weights of the five measures that make up a group's score in [`Techniques`](super::Techniques).
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct TechniqueWeights {

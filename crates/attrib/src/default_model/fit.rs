@@ -154,8 +154,10 @@ impl DefaultLearner {
                 .step_by(step)
                 .filter(|t| t.incident.indicators().len() >= FEWEST_INDICATORS)
             {
-                let Some(truth) =
-                    trial.actor.or(candidates.unknown()).filter(|&at| at < candidates.len())
+                let Some(truth) = trial
+                    .actor
+                    .or(candidates.unknown_position())
+                    .filter(|&at| at < candidates.len())
                 else {
                     continue;
                 };
@@ -190,7 +192,7 @@ impl Case {
     fn log_likelihood(&self, constants: &Constants, candidates: &Candidates) -> Result<f64, Error> {
         let mut scores: Vec<f64> =
             self.activity.iter().map(|log| constants.activity * log).collect();
-        if let Some(unknown) = candidates.unknown().filter(|_| candidates.len() > 1) {
+        if let Some(unknown) = candidates.unknown_position().filter(|_| candidates.len() > 1) {
             // The unknown candidate gets as much as all the others together.
             let others = usize::from(unknown == 0);
             scores[unknown] = f64::NEG_INFINITY;

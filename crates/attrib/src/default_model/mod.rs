@@ -32,16 +32,15 @@ type ChooseProtocol = dyn Fn(&Dataset) -> Protocol + Send + Sync;
 /// assert_eq!(names, ["techniques", "tools"]);
 /// # Ok::<(), attrib::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct DefaultLearner {
     base: KnowledgeBase,
     constants: Constants,
-    refit: Option<Refit>,
 }
 
-#[derive(Clone)]
 struct Refit {
+    learner: DefaultLearner,
     protocol: Arc<ChooseProtocol>,
     /// Whether to keep the main constants, and only see if victims help.
     victims_only: bool,
@@ -50,7 +49,7 @@ struct Refit {
 impl DefaultLearner {
     /// A learner with the [shipped constants](Constants::shipped) for `base`.
     pub fn new(base: &KnowledgeBase) -> Self {
-        Self { base: base.clone(), constants: Constants::shipped(base), refit: None }
+        Self { base: base.clone(), constants: Constants::shipped(base) }
     }
 
     /// Sets the constants.
@@ -58,15 +57,14 @@ impl DefaultLearner {
         Self { constants, ..self }
     }
 
-    /// Makes [`Learner::fit`] refit the constants first, out of fold on the data that it is given,
+    /// A learner that refits the constants first, out of fold on the data that it is given,
     /// which is all or part of `corpus`. Victims' sectors and countries then join the model if they
-    /// help. Where the corpus is not [testable](crate::Corpus::is_testable), only they are fitted.
-    pub fn refitting(self, corpus: &crate::Corpus, seed: u64) -> Self {
-        let refit = corpus.tuning(seed).ok().map(|tuning| Refit {
-            protocol: Arc::new(tuning),
-            victims_only: !corpus.is_testable(),
-        });
-        Self { refit, ..self }
+    /// help. Where the corpus is not [testable](crate::Corpus::is_testable), only they are fitted,
+    /// on one's own incidents; with none of those, nothing is.
+    pub fn refitting(self, corpus: &crate::Corpus, seed: u64) -> Arc<dyn Learner> {
+        let Ok(tuning) = corpus.tuning(seed) else { return Arc::new(self) };
+        let victims_only = !corpus.is_testable();
+        Arc::new(Refit { learner: self, protocol: Arc::new(tuning), victims_only })
     }
 
     /// Fits the model with the constants as they are.
@@ -139,11 +137,14 @@ impl DefaultLearner {
 }
 
 impl Learner for DefaultLearner {
+    fn fit(&self, data: &Dataset, _: &Context) -> Result<Arc<dyn Attributor>, Error> {
+        Ok(Arc::new(self.train(data)?))
+    }
+}
+
+impl Learner for Refit {
     fn fit(&self, data: &Dataset, context: &Context) -> Result<Arc<dyn Attributor>, Error> {
-        let constants = match &self.refit {
-            Some(refit) => self.refitted(refit, data, context)?,
-            None => self.constants,
-        };
-        Ok(Arc::new(self.clone().with_constants(constants).train(data)?))
+        let constants = self.learner.refitted(self, data, context)?;
+        self.learner.clone().with_constants(constants).fit(data, context)
     }
 }

@@ -148,7 +148,9 @@ impl Techniques {
         let query = self.index.query(incident)?;
         Some(
             all.iter()
-                .map(|weights| self.index.scores(&query, weights, self.candidates().unknown()))
+                .map(|weights| {
+                    self.index.scores(&query, weights, self.candidates().unknown_position())
+                })
                 .collect(),
         )
     }
@@ -202,8 +204,9 @@ impl Attributor for Techniques {
     }
 
     fn attribute(&self, incident: &Incident, _: &Context) -> Result<Option<Opinion>, Error> {
-        let scores =
-            |query| self.index.scores(&query, &self.state.weights, self.candidates().unknown());
+        let scores = |query| {
+            self.index.scores(&query, &self.state.weights, self.candidates().unknown_position())
+        };
         self.index
             .query(incident)
             .map(|query| Opinion::from_log_scores(self.candidates(), scores(query)))

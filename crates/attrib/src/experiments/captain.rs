@@ -2,7 +2,7 @@ use attrib_core::{Candidates, Context, Dataset, Error, Labelled, Split, kind};
 use attrib_eval::plot;
 use captain_seq::{CaptainLearner, Measure};
 
-use super::Findings;
+use super::Results;
 use crate::{Corpus, kill_chain};
 
 /// The paper's shortest sequence.
@@ -20,10 +20,10 @@ pub fn captain(
     groups: usize,
     seed: u64,
     context: &Context,
-) -> Result<Findings, Error> {
+) -> Result<Results, Error> {
     let (all, study) = (
         corpus.dataset(),
-        corpus.study(Split::GroupYear(4))?.with_seeds([seed]).with_decoys(|_| false),
+        corpus.study(Split::GroupYear(4))?.with_seeds([seed]).with_false_flags(|_| false),
     );
     let long: Vec<_> = all
         .known()
@@ -56,7 +56,7 @@ pub fn captain(
         &names,
         &learner.train(&shown)?.group_similarities(),
     );
-    Ok(Findings {
+    Ok(Results {
         setting: format!(
             "{} sequences of {} groups, from {}",
             data.len(),

@@ -17,12 +17,12 @@ pub use self::captain::captain;
 #[cfg(feature = "smartcore")]
 pub use self::pools::opinion_pools;
 #[cfg(feature = "delp3e")]
-pub use self::sampling::{Sampling, world_sampling};
+pub use self::sampling::{Sampled, Sampling, world_sampling};
 
 /// What an experiment found.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
-pub struct Findings {
+pub struct Results {
     /// What was run, in a sentence.
     pub setting: String,
     /// Each method's results.

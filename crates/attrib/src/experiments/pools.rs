@@ -1,12 +1,12 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use attrib_core::{Attributor, Context, Error, Incident, Labelled, Learner};
+use attrib_core::{Attributor, Context, Error, Incident, Learner};
 use attrib_eval::{Metrics, Simulated, Simulation, plot};
 use attrib_learn::{ActivityLearner, Algorithm, ClassifierLearner, GaussianLearner};
 use opinion_pools::{Aggregator, Contamination, Framing, Linear, Pairing, Pool, Product, smooth};
 
-use super::Findings;
+use super::Results;
 
 /// Gaussians are so sharp that pairs and products collapse without this.
 const SMOOTHING: f64 = 0.02;
@@ -27,7 +27,7 @@ pub fn opinion_pools(
     simulation: &Simulation,
     sample: usize,
     context: &Context,
-) -> Result<Findings, Error> {
+) -> Result<Results, Error> {
     let mut seconds = Vec::new();
     let Simulated { features, training, trials, .. } =
         timed(&mut seconds, "simulation", || simulation.run())?;
@@ -39,10 +39,8 @@ pub fn opinion_pools(
             .collect::<Result<_, _>>()
     })?;
 
-    let recent = training.iter().skip(training.len() * 9 / 10);
-    let recent = training.with_incidents(
-        recent.map(|(i, actor)| Labelled::new(i.clone(), training.candidates()[actor].id())),
-    )?;
+    let mut earlier = 0..training.len() * 9 / 10;
+    let recent = training.filtered(|_, _| earlier.next().is_none());
     let [busy, famous] =
         [&recent, &training].map(|data| ActivityLearner::new(1.0).fit(data, context));
     let (busy, famous) = (busy?, famous?.attribute(&Incident::default(), context)?);
@@ -85,7 +83,7 @@ pub fn opinion_pools(
         context.report("methods", methods.len() as f64 / count as f64);
         let learner = ClassifierLearner::new(algorithm, &features).with_sample(sample);
         let monolith = timed(&mut seconds, &format!("{}: fit a sample", algorithm.name()), || {
-            learner.train(&training)
+            learner.train_uncalibrated(&training)
         })?;
         let monolith = Aggregator::builder(algorithm.name(), Product)
             .member(monolith)
@@ -98,7 +96,7 @@ pub fn opinion_pools(
             score,
         )?);
     }
-    Ok(Findings {
+    Ok(Results {
         setting: format!(
             "{} incidents of {} actors with {} features; {} are scored",
             training.len() + trials.len(),

@@ -15,14 +15,26 @@ pub struct Sampling {
     pub variables: usize,
     /// The generator's α: the higher, the less entropy.
     pub alpha: f64,
-    /// For each number of worlds drawn, the mean quality, and the mean seconds for a program.
-    pub sampled: Vec<(usize, f64, f64)>,
+    /// One for each number of worlds drawn.
+    pub sampled: Vec<Sampled>,
     /// The mean seconds for a program's exact intervals, whose quality is 1.
     pub exact_seconds: f64,
     /// How many queries were scored.
     pub scored: usize,
     /// How many were not, because they have no exact answer within the budget.
     pub inexact: usize,
+}
+
+/// How sampling did at one size.
+#[derive(Clone, Copy, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Sampled {
+    /// The worlds drawn.
+    pub draws: usize,
+    /// The mean [quality] of the intervals.
+    pub quality: f64,
+    /// The mean seconds for a program.
+    pub seconds: f64,
 }
 
 /// Generates `programs` models in each of the paper's settings, and compares sampling with the exact
@@ -43,7 +55,8 @@ pub fn world_sampling(
         [10, 20, 30].into_iter().flat_map(|variables| [(variables, 0.7), (variables, 0.9)]);
     let run = |(done, (variables, alpha)): (usize, (usize, f64))| {
         context.report("sampling worlds", done as f64 / 6.0);
-        let mut sampled: Vec<_> = draws.iter().map(|&draws| (draws, 0.0, 0.0)).collect();
+        let mut sampled: Vec<_> =
+            draws.iter().map(|&draws| Sampled { draws, quality: 0.0, seconds: 0.0 }).collect();
         let (mut exact_seconds, mut scored, mut inexact) = (0.0, 0, 0);
         for seed in (0..programs as u64).map(|program| seed.wrapping_add(program)) {
             let (model, queries) = Generator::new(variables, alpha).generate(seed)?;
@@ -59,12 +72,12 @@ pub fn world_sampling(
                 .filter(|&at| exact[at].is_exact() && exact[at].upper() - exact[at].lower() < 1.0)
                 .collect();
             scored += decided.len();
-            for (draws, total, seconds) in &mut sampled {
+            for Sampled { draws, quality: total, seconds } in &mut sampled {
                 let found = timed(Method::Sample { draws: *draws, seed }, seconds)?;
                 *total += decided.iter().map(|&at| quality(found[at], exact[at])).sum::<f64>();
             }
         }
-        sampled.iter_mut().for_each(|(_, total, _)| *total /= scored.max(1) as f64);
+        sampled.iter_mut().for_each(|own| own.quality /= scored.max(1) as f64);
         Ok(Sampling { variables, alpha, sampled, exact_seconds, scored, inexact })
     };
     settings.enumerate().map(run).collect()
@@ -74,7 +87,7 @@ impl Sampling {
     /// The paper's Figure 4b, as SVG.
     pub fn figure(all: &[Self]) -> String {
         let series = |setting: &Self| {
-            let points = setting.sampled.iter().map(|&(draws, quality, _)| (draws as f64, quality));
+            let points = setting.sampled.iter().map(|own| (own.draws as f64, own.quality));
             (format!("{} variables, α {}", setting.variables, setting.alpha), points.collect())
         };
         let series: Vec<plot::Series> = all.iter().map(series).collect();

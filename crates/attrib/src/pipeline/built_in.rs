@@ -7,7 +7,8 @@ use opinion_pools::{Contamination, Framing, Holder, Linear, Log, Pairing, Produc
 use serde::Deserialize;
 
 use super::{Node, Registry};
-use crate::{DefaultLearner, Techniques, kill_chain};
+use crate::default_model::Techniques;
+use crate::{DefaultLearner, kill_chain};
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -89,10 +90,14 @@ pub(super) fn register(registry: Registry) -> Registry {
     registry
 }
 
-fn default(node: &Node<'_>) -> Result<DefaultLearner, Error> {
+fn default(node: &Node<'_>) -> Result<std::sync::Arc<dyn attrib_core::Learner>, Error> {
     let learner = DefaultLearner::new(node.corpus().base());
     let refit = node.options::<DefaultOptions>()?.refit.unwrap_or(node.pipeline.refit);
-    Ok(if refit { learner.refitting(node.corpus(), node.seed()) } else { learner })
+    Ok(if refit {
+        learner.refitting(node.corpus(), node.seed())
+    } else {
+        std::sync::Arc::new(learner)
+    })
 }
 
 fn default_parts(node: &Node<'_>) -> Result<DefaultLearner, Error> {

@@ -22,10 +22,10 @@ use crate::{Corpus, Model};
 /// ```
 /// use attrib::{Context, Corpus, Pipeline, Registry, kb::KnowledgeBase};
 ///
-/// let pipeline = Pipeline::parse(r#"
+/// let pipeline: Pipeline = r#"
 ///     kind = "pairing"
 ///     members = [{ kind = "default" }, { kind = "captain", align = true, weight = 0.1 }]
-/// "#)?;
+/// "#.parse()?;
 /// let corpus = Corpus::builder(&KnowledgeBase::embedded()).build()?;
 /// let model = pipeline.train(&Registry::default(), &corpus, &Context::default())?;
 /// assert_eq!(model.attributor().name(), "pairing");
@@ -69,6 +69,7 @@ struct Spec {
 }
 
 /// One node of a pipeline, as the function registered for its kind sees it.
+#[derive(Debug)]
 pub struct Node<'a> {
     spec: &'a Spec,
     pipeline: &'a Pipeline,
@@ -120,19 +121,20 @@ impl Node<'_> {
     }
 }
 
-impl Pipeline {
-    /// Reads a pipeline file's text.
-    ///
-    /// # Errors
-    /// If it is not TOML, or a node has no `kind`. The message shows the line.
-    pub fn parse(text: &str) -> Result<Self, Error> {
+/// Reads a pipeline file's text. If it is not TOML, or a node has no `kind`, the error shows the line.
+impl std::str::FromStr for Pipeline {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
         let root =
             toml::from_str(text).map_err(|error| Error::invalid(error.to_string().trim_end()))?;
-        Ok(Self { root, ..Self::of_kind("") })
+        Ok(Self { root, ..Self::from_kind("") })
     }
+}
 
+impl Pipeline {
     /// The pipeline of one node, such as `default` or `captain`.
-    pub fn of_kind(kind: &str) -> Self {
+    pub fn from_kind(kind: &str) -> Self {
         Self {
             root: Spec { kind: kind.to_owned(), ..Spec::default() },
             read_file: Arc::new(|file| {

@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 use super::Node;
 
 type MakeLearner = dyn Fn(&Node<'_>) -> Result<Arc<dyn Learner>, Error> + Send + Sync;
-type Restore<T> = fn(&Stored) -> Result<Arc<T>, Error>;
+type RestorePool = fn(&Stored) -> Result<Arc<dyn Pool>, Error>;
+type Restore = fn(&Stored, &[Arc<dyn Attributor>]) -> Result<Arc<dyn Attributor>, Error>;
 
 /// The kinds that pipeline and model files may name. The default has all the built-in ones.
 ///
@@ -21,7 +22,7 @@ type Restore<T> = fn(&Stored) -> Result<Arc<T>, Error>;
 ///     let candidates = node.corpus().dataset().candidates();
 ///     Ok(Arc::new(Fixed::new("shrug", Opinion::uniform(candidates))))
 /// });
-/// let pipeline = Pipeline::parse("kind = 'linear'\nmembers = [{ kind = 'default' }, { kind = 'shrug' }]")?;
+/// let pipeline: Pipeline = "kind = 'linear'\nmembers = [{ kind = 'default' }, { kind = 'shrug' }]".parse()?;
 /// let corpus = Corpus::builder(&KnowledgeBase::embedded()).build()?;
 /// pipeline.train(&registry, &corpus, &Context::default())?;
 /// # Ok::<(), attrib::Error>(())
@@ -30,8 +31,8 @@ type Restore<T> = fn(&Stored) -> Result<Arc<T>, Error>;
 #[must_use]
 pub struct Registry {
     learners: BTreeMap<String, Arc<MakeLearner>>,
-    pools: BTreeMap<String, Restore<dyn Pool>>,
-    attributors: BTreeMap<String, Restore<dyn Attributor>>,
+    pools: BTreeMap<String, RestorePool>,
+    attributors: BTreeMap<String, Restore>,
 }
 
 impl Default for Registry {
@@ -63,11 +64,14 @@ impl Registry {
     }
 
     /// Lets model files hold an attributor. It is read from what its [`Attributor::store`] wrote.
-    pub fn with_attributor<A: Attributor + DeserializeOwned + 'static>(
-        mut self,
-        kind: &str,
-    ) -> Self {
-        self.attributors.insert(kind.to_owned(), |stored| Ok(Arc::new(stored.state::<A>()?)));
+    pub fn with_attributor<A: Attributor + DeserializeOwned + 'static>(self, kind: &str) -> Self {
+        self.with_composite(kind, |stored, _| Ok(Arc::new(stored.state::<A>()?)))
+    }
+
+    /// Lets model files hold an attributor that is [made of others](Stored::with_children), which
+    /// `restore` gets already rebuilt.
+    pub fn with_composite(mut self, kind: &str, restore: Restore) -> Self {
+        self.attributors.insert(kind.to_owned(), restore);
         self
     }
 
@@ -99,7 +103,7 @@ impl Registry {
                 Ok(Arc::new(Aggregator::restore(stored, &children, restore_pool)?))
             }
             (Adapted::KIND, _) => Ok(Arc::new(Adapted::restore(stored, &children)?)),
-            (_, Some(restore)) => restore(stored),
+            (_, Some(restore)) => restore(stored, &children),
             (kind, None) => Err(Error::invalid(format!(
                 "the model has an attributor of kind {}, which this program lacks: open it with the \
                  program that made it, or register the kind",
@@ -123,4 +127,10 @@ impl Registry {
 fn unknown_kind<'a>(what: &str, kind: &str, known: impl Iterator<Item = &'a String>) -> Error {
     let known: Vec<&str> = known.map(String::as_str).collect();
     Error::invalid(format!("there is no {what} {}; choose from {}", quoted(kind), known.join(", ")))
+}
+
+impl std::fmt::Debug for Registry {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_set().entries(self.learners.keys().chain(self.pools.keys())).finish()
+    }
 }

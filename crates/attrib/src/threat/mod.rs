@@ -134,13 +134,8 @@ fn identified<'a>(
 ) -> Result<BTreeMap<&'a str, Interval>, Error> {
     let mut by_id = BTreeMap::new();
     for (name, &probability) in listed {
-        let mut notes = Vec::new();
-        let Some(entry) = base.identify(name, &[kind], &mut notes) else {
-            return Err(Error::invalid(format!(
-                "the {kind} {}",
-                notes.concat().trim_start_matches("left out: ")
-            )));
-        };
+        let entry = base.require(name, &[kind], &mut Vec::new());
+        let entry = entry.map_err(|why| Error::invalid(format!("the {kind} {why}")))?;
         if by_id.insert(entry.id(), point(probability, name)?).is_some() {
             return Err(Error::invalid(format!("{entry} is listed twice, under two names")));
         }

@@ -49,6 +49,7 @@ pub struct Tree {
 
 /// How much of the dialectic to show.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Extent {
     /// What decides: one undefeated argument if there is one, and for a defeated argument one
     /// undefeated defeater.
@@ -142,7 +143,7 @@ impl From<&Tree> for ArgumentTree {
             claim: tree.argument.claim.to_string(),
             rules,
             undefeated: tree.undefeated,
-            blocking: tree.defeat.as_ref().is_some_and(|defeat| !defeat.proper),
+            only_blocks: tree.defeat.as_ref().is_some_and(|defeat| !defeat.proper),
             defeaters: tree.defeaters.iter().map(Self::from).collect(),
         }
     }

@@ -27,6 +27,7 @@ mod question;
 mod variables;
 
 pub use diagrams::{Diagrams, WorldSet};
+#[doc(hidden)]
 pub use order::elimination_order;
 pub use question::{Annotated, Compiled, Question, Warrant};
 pub use variables::{Event, Variables};

@@ -63,6 +63,7 @@ impl Annotated {
     ///
     /// # Errors
     /// If no rule speaks of the inquiry's goal.
+    #[doc(hidden)]
     pub fn briefed(
         &self,
         inquiry: &Inquiry,
@@ -117,6 +118,7 @@ impl Annotated {
     ///
     /// # Errors
     /// As [`question`](Self::question).
+    #[doc(hidden)]
     pub fn add_events(
         &self,
         queries: &[Literal],

@@ -23,11 +23,6 @@ use crate::{Environment, Error};
 
 const DEFAULT_STEPS: u64 = Context::DEFAULT_STEPS;
 
-/// A small limit is meant for the search, and must not make compiling fail.
-pub(crate) fn for_compiling(context: &Context) -> Context {
-    context.clone().with_step_limit(context.step_limit().unwrap_or(0).max(DEFAULT_STEPS))
-}
-
 /// A constraint as a set of worlds.
 struct Row {
     set: WorldSet,
@@ -54,7 +49,7 @@ impl<'a> Solver<'a> {
         context: &'a Context,
     ) -> Result<Self, Error> {
         let (mut rows, mut rows_of) = (Vec::new(), vec![Vec::new(); environment.variables.len()]);
-        diagrams.renew(&for_compiling(context));
+        diagrams.renew(&context.for_setup());
         for constraint in &environment.constraints {
             let (set, range) = constraint.compile(&environment.variables, diagrams)?;
             let support = diagrams.support(&[set]);

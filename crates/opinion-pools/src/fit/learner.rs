@@ -113,7 +113,7 @@ impl Learner for PoolLearner {
 
 /// A learner whose attributor gets a temperature and smoothing, fitted out of fold, so that its
 /// probabilities mean what they say.
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 pub struct Calibrated(PoolLearner);
 
 impl Calibrated {
@@ -126,5 +126,14 @@ impl Calibrated {
 impl Learner for Calibrated {
     fn fit(&self, data: &Dataset, context: &Context) -> Result<Arc<dyn Attributor>, Error> {
         Ok(self.0.train(data, context)?.members()[0].attributor.clone())
+    }
+}
+
+impl std::fmt::Debug for PoolLearner {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.debug_struct("PoolLearner")
+            .field("name", &self.name)
+            .field("pool", &self.pool)
+            .finish_non_exhaustive()
     }
 }

@@ -77,8 +77,9 @@ impl Aggregator {
     ) -> Result<Vec<Case>, Error> {
         let mut cases = Vec::new();
         for trial in trials.iter().step_by(trials.len().div_ceil(most).max(1)) {
+            trial.check(labels)?;
             let known = trial.actor.and_then(|at| self.candidates().position(labels.get(at)?.id()));
-            let Some(truth) = known.or(self.candidates().unknown()) else { continue };
+            let Some(truth) = known.or(self.candidates().unknown_position()) else { continue };
             let hearing = self.hear(&trial.incident, context)?;
             if self.votes(hearing.members.iter().map(Option::as_ref))?.is_some() {
                 cases.push(Case { hearing, truth });
@@ -97,7 +98,7 @@ impl Aggregator {
         }
         let count = self.members().len();
         // A pool that models doubt itself must see the members unsmoothed, or it finds none.
-        let learns_itself = self.pool().learn(count, &[])?.is_some();
+        let learns_itself = self.pool().tuned(count, &[])?.is_some();
         let mut calibrations = Vec::with_capacity(count);
         for member in 0..count {
             let said =
@@ -121,7 +122,7 @@ impl Aggregator {
             let labelled =
                 opinions.iter().zip(cases).map(|(said, c)| Ok((votes(said, &weights)?, c.truth)));
             pool =
-                pool.learn(count, &labelled.collect::<Result<Vec<_>, Error>>()?)?.unwrap_or(pool);
+                pool.tuned(count, &labelled.collect::<Result<Vec<_>, Error>>()?)?.unwrap_or(pool);
         } else if count > 1 {
             let scaled =
                 |logs: &[f64]| weights.iter().zip(logs).map(|(w, log)| w * log.exp()).collect();

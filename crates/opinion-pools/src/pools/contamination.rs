@@ -47,7 +47,7 @@ impl Pool for Contamination {
         self.0.check(members, candidates)
     }
 
-    fn learn(
+    fn tuned(
         &self,
         members: usize,
         cases: &[(Votes<'_>, usize)],

@@ -99,6 +99,9 @@ impl Doubt {
     ) -> Result<Self, Error> {
         const ROUNDS: usize = 50;
         const SETTLED: f64 = 1e-3;
+        if members > usize::from(u16::MAX) {
+            return Err(Error::invalid(format!("ε cannot be learned for {members} members")));
+        }
         let start: Vec<f64> =
             (0..members).map(|member| self.epsilon(member).unwrap_or(0.2)).collect();
         let bounded = |epsilon: f64| epsilon.clamp(LEARNED_RANGE.0, LEARNED_RANGE.1);

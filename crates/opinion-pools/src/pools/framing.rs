@@ -189,7 +189,7 @@ impl Pool for Framing {
         self.doubt.check(members, candidates)
     }
 
-    fn learn(
+    fn tuned(
         &self,
         members: usize,
         cases: &[(Votes<'_>, usize)],

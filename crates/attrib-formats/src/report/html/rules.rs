@@ -27,7 +27,7 @@ fn node(argument: &ArgumentTree, is_root: bool, open: usize) -> Markup {
     let head = html! {
         span.mark { @if argument.undefeated { "stands" } @else { "defeated" } } " "
         code.claim { (argument.claim) }
-        @if !is_root { " " span.muted.small { @if argument.blocking { "blocks" } @else { "is stronger" } } }
+        @if !is_root { " " span.muted.small { @if argument.only_blocks { "blocks" } @else { "is stronger" } } }
         @for rule in &argument.rules { code.rule { (rule) } }
     };
     html! {
