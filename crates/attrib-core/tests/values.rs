@@ -97,3 +97,10 @@ proptest! {
         prop_assert_eq!(serde_json::from_str::<Incident>(&serde_json::to_string(&incident)?)?, incident);
     }
 }
+
+#[test]
+fn opinions_are_equal_however_they_were_built() {
+    let scored = |scores: [f64; 2]| Opinion::from_log_scores(&pair(), scores).unwrap();
+    assert_eq!(scored([3.0, 3.0]), Opinion::uniform(&pair()));
+    assert_ne!(scored([0.0, -2000.0]), scored([0.0, f64::NEG_INFINITY]));
+}

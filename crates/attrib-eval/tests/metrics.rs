@@ -71,6 +71,7 @@ fn a_worked_example() {
     assert!(m.top_1.lower < 0.5 && 0.5 < m.top_1.upper);
     assert!(plot::calibration(&[m]).contains("&lt;echo&gt;"));
     assert!(score(&[(None, &[1.0; 3])]).is_err());
+    assert!(score(&[(Some(3), &[1.0; 3])]).unwrap_err().to_string().contains("position 3"));
 }
 
 #[test]

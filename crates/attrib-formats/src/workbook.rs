@@ -1,6 +1,6 @@
 //! The cells of an xlsx workbook.
 
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use calamine::{DataRef, Reader as _, SheetVisible, Xlsx};
 
@@ -21,6 +21,9 @@ pub(crate) fn sheets(bytes: Vec<u8>) -> Result<Vec<Sheet>, Error> {
             "a zip archive, but is no whole xlsx workbook ({error})"
         )))
     };
+    if unpacked_size(&bytes).is_some_and(|size| size > MAX_BYTES as u64) {
+        return Err(too_large());
+    }
     let mut workbook = Xlsx::new(Cursor::new(bytes)).map_err(damaged)?;
     let visible =
         workbook.sheets_metadata().iter().filter(|sheet| sheet.visible == SheetVisible::Visible);
@@ -41,15 +44,32 @@ pub(crate) fn sheets(bytes: Vec<u8>) -> Result<Vec<Sheet>, Error> {
             let blanks = (column as usize).saturating_sub(rows[last].cells.len());
             size += text.len() + size_of::<String>() * (blanks + 2);
             if size > MAX_BYTES {
-                return Err(Error::File(
-                    "the workbook's cells are over the limit of 512 MiB; save it as CSV".to_owned(),
-                ));
+                return Err(too_large());
             }
             rows[last].cells.extend(std::iter::repeat_n(String::new(), blanks).chain([text]));
         }
         sheets.push(Sheet { name, rows });
     }
     Ok(sheets)
+}
+
+/// Calamine holds some parts whole, and their stated sizes may lie, so they are counted first. The
+/// count stops just past the limit. Damage is left for calamine to name.
+fn unpacked_size(bytes: &[u8]) -> Option<u64> {
+    let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).ok()?;
+    let most = MAX_BYTES as u64 + 1;
+    let mut room = most;
+    for at in 0..archive.len() {
+        let Ok(part) = archive.by_index(at) else { continue };
+        let mut part = part.take(room);
+        _ = std::io::copy(&mut part, &mut std::io::sink());
+        room = part.limit();
+    }
+    Some(most - room)
+}
+
+fn too_large() -> Error {
+    Error::File("the workbook unpacks to more than the limit of 512 MiB; save it as CSV".to_owned())
 }
 
 fn shown(cell: &DataRef<'_>) -> String {

@@ -129,3 +129,10 @@ fn responders_conform() {
     let vocabulary = ["invoice", "parcel"].map(|name| Indicator::new(Responders::INDICATOR, name));
     attrib_core::testing::check(&Responders::new(&programme).unwrap(), &vocabulary).unwrap();
 }
+
+#[test]
+fn a_simulation_can_be_stopped() {
+    let context = attrib_core::Context::default().with_time_limit(std::time::Duration::ZERO);
+    let mut organisation = Organisation::drawn(Population::Typical, 20, 4, 0.3, 0).unwrap();
+    assert!(organisation.run(&Shared, 10, usize::MAX, 0, &context).is_err());
+}

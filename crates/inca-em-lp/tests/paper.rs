@@ -168,3 +168,15 @@ fn it_is_an_attributor() {
     )
     .unwrap();
 }
+
+#[test]
+fn stored_evidence_is_still_not_replaced() {
+    let rules = given(&model("clue(X) @ seen(X). seen(east) : [0, 1]. condOp(X, incident) -< clue(X)."), "seen(east) : 0.");
+    let inquiry = Inquiry::new(&Candidates::new(["east", "west"]).unwrap());
+    let inca = Inca::new("inca", rules, inquiry).unwrap().replacing_conflicts();
+    let incident = Incident::from_iter([Indicator::new(kind::LITERAL, "seen(east)")]);
+    for inca in [inca.store().unwrap().state().unwrap(), inca] {
+        let error = inca.attribute(&incident, &Context::default()).unwrap_err().to_string();
+        assert!(error.contains("evidence: seen(east) : 0."), "{error}");
+    }
+}

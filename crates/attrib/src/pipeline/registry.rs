@@ -70,6 +70,16 @@ impl Registry {
 
     /// Lets model files hold an attributor that is [made of others](Stored::with_children), which
     /// `restore` gets already rebuilt.
+    ///
+    /// ```
+    /// use attrib::{Error, Model, Registry, Stored};
+    /// let registry = Registry::default().with_composite("first", |_, members| {
+    ///     members.first().cloned().ok_or_else(|| Error::invalid("it has no member"))
+    /// });
+    /// let stored = Stored::new("first", &())?.with_children(vec![Model::embedded()?.attributor().store()?]);
+    /// assert_eq!(registry.restore(&stored)?.name(), "default");
+    /// # Ok::<(), Error>(())
+    /// ```
     pub fn with_composite(mut self, kind: &str, restore: Restore) -> Self {
         self.attributors.insert(kind.to_owned(), restore);
         self
