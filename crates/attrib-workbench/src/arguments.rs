@@ -125,6 +125,7 @@ pub(crate) fn drawn(verdict: &Verdict) -> String {
         1 + tree.defeaters.iter().map(size).sum::<usize>()
     }
     let trees: Vec<ArgumentTree> = verdict.trees.iter().map(ArgumentTree::from).collect();
-    let open = if trees.iter().map(size).sum::<usize>() <= SMALL { usize::MAX } else { 1 };
-    trees.iter().map(|tree| attrib::formats::html::tree(tree, open)).collect()
+    let is_small = trees.iter().map(size).sum::<usize>() <= SMALL;
+    let open = |at: usize| if is_small { usize::MAX } else { usize::from(at == 0) };
+    trees.iter().enumerate().map(|(at, tree)| attrib::formats::html::tree(tree, open(at))).collect()
 }

@@ -9,6 +9,7 @@ mod kill_chain;
 mod model;
 mod model_file;
 mod pipeline;
+mod settings;
 #[cfg(feature = "delp3e")]
 mod threat;
 

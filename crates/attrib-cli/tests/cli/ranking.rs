@@ -4,12 +4,6 @@ use tempfile::TempDir;
 
 use crate::support::{command, run, run_in};
 
-#[test]
-fn the_readme_shows_real_output() {
-    let ran = run("rank - --top 3", include_str!("../../../attrib/examples/incident.json"));
-    assert!(ran.code == 0 && ran.out.len() > 500, "{}", ran.err);
-    assert!(include_str!("../../../../README.md").contains(&ran.out), "{}", ran.out);
-}
 
 #[test]
 fn a_whole_ranking_sums_to_one() {

@@ -82,7 +82,7 @@ CELL = '<row><c t="inlineStr"><is><t>{}</t></is></c></row>'
 TOO_MUCH = {
     "a document": ("rank in", text(lambda: "T1059 is here.\n" * 5 * MIB), "64 MiB"),
     "a line": ("rank in", text(lambda: json.dumps({"id": "a" * 65 * MIB})), "64 MiB"),
-    "nested JSON": ("rank in", text(lambda: '{"techniques":' * 10**5), "in"),
+    "nested JSON": ("rank in", text(lambda: '{"techniques":' * 10**5 + "1" + "}" * 10**5), "list"),
     "cells": ("rank in", workbook("xl/worksheets/a.xml", "<worksheet><sheetData>", CELL), "512"),
     "strings": ("rank in", workbook("xl/sharedStrings.xml", "<sst>", "<si><t>{}</t></si>"), "512"),
     "a bundle": ("kb info --attack in", packed_bundle, "512 MiB"),
@@ -92,7 +92,7 @@ TOO_MUCH = {
     "a formula": ("inca in a", text(lambda: "a @ " + "not (" * 10**5), "100"),
     "conditions": ("delp in a(1)", text(lambda: f"n(1). a(X) -< {'n(X), ' * 2000}n(X)."), "1000"),
     "steps": ("delp in a", text(lambda: FACTS + "a -< n(A), n(B), n(C), n(D), n(E)."), "budget"),
-    "a table": ("network in c", text(wide_network), "million"),
+    "a table": ("network in c", text(wide_network), "50000000"),
     "types": (
         "bandit plan --roster in --tests 1 --types " + ",".join(map(str, range(101))),
         text(lambda: "email\na@example.org\n"),

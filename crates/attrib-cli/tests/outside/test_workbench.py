@@ -83,7 +83,7 @@ def test_files_are_dropped_and_pasted_and_a_bad_one_loses_nothing(bench):
 def test_a_program_is_edited_asked_and_explored(bench):
     example(bench, "Arguments", "Was the malware planted?")
     expect(bench.locator("#answers label").first).to_have_text("YESdid_it(heron)")
-    expect(bench.locator("#explanation .tree li")).to_have_count(3)
+    expect(bench.locator("#explanation .tree li")).to_have_count(5)
     bench.get_by_label("In words").check()
     expect(bench.locator("#explanation")).to_contain_text("beak was planted")
     bench.get_by_label("Defeat graph").check()

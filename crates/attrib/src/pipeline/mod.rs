@@ -127,7 +127,7 @@ impl std::str::FromStr for Pipeline {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let root =
-            toml::from_str(text).map_err(|error| Error::invalid(error.to_string().trim_end()))?;
+            crate::settings::from_toml(text)?;
         Ok(Self { root, ..Self::from_kind("") })
     }
 }

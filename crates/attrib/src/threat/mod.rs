@@ -41,7 +41,7 @@ impl std::str::FromStr for Situation {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        toml::from_str(text).map_err(|error| Error::invalid(error.to_string().trim_end()))
+        crate::settings::from_toml(text)
     }
 }
 
