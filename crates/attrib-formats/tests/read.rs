@@ -134,3 +134,16 @@ fn strange_values_are_noted() {
     let json = r#"{"tlp": "purple", "sectors": ["enrgy"], "techniques": [{"id": "T1005", "tactic": "colection"}]}"#;
     assert_eq!(read(json)[0].as_ref().unwrap().notes().len(), 3);
 }
+
+#[test]
+fn a_verdict_a_denial_and_the_end_of_a_sentence_are_not_listed() {
+    let prose = "It was T1190 that they used, and this is the report.\n";
+    for rest in [
+        "| Threat actor | Akira |",
+        "Not observed:\n- T1003\n- Mimikatz",
+        "Every user now has to keep clear of\nCalendar",
+    ] {
+        assert_eq!(outline(format!("{prose}{rest}")), ["T1190"], "{rest}");
+    }
+    assert_eq!(outline("# Mimikatz not found\nT1190\n# Not observed\nT1003"), ["T1190"]);
+}

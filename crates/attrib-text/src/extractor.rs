@@ -8,6 +8,7 @@ use foldhash::HashMap;
 
 use crate::names::Names;
 use crate::sentences::clauses;
+use crate::stance::{Stance, asserted, stances};
 use crate::{Error, LinearClassifier, SentenceClassifier, mask, place, sentences, topic, words};
 
 /// Fewer words are a caption, and tell of nothing done.
@@ -118,7 +119,7 @@ impl Extractor {
         const BATCH: usize = 4096;
         let embedded = || -> &dyn SentenceClassifier { LinearClassifier::embedded() };
         let classifier = self.classifier.as_deref().unwrap_or_else(embedded);
-        let (mut sentences, mut found) = (sentences(text).peekable(), Found::new(text));
+        let (mut sentences, mut found) = (own_account(text).peekable(), Found::new(text));
         while sentences.peek().is_some() {
             let prepare = |sentence| (sentence, self.names().anonymous(statement(sentence)));
             let prepared: Vec<(&str, String)> =
@@ -161,7 +162,7 @@ impl Extractor {
 
     fn named<'a>(&'a self, text: &'a str, is_group: bool) -> Vec<Finding<'a>> {
         let mut found = Found::new(text);
-        for sentence in sentences(text) {
+        for sentence in own_account(text) {
             let mentions = self.names().mentions(&statement(sentence)).into_iter();
             let ids =
                 mentions.filter(|name| name.is_group == is_group).filter_map(|name| name.software);
@@ -180,9 +181,20 @@ impl Extractor {
     }
 }
 
+/// The sentences that tell of the intrusion itself.
+fn own_account(text: &str) -> impl Iterator<Item = &str> {
+    let others = stances(text).filter(|(_, stance)| *stance != Stance::Stated);
+    let mut others = others.map(|(line, _)| place(text, line)).peekable();
+    sentences(text).filter(move |sentence| {
+        let start = place(text, sentence).start;
+        while others.next_if(|line| line.end <= start).is_some() {}
+        others.peek().is_none_or(|line| start < line.start)
+    })
+}
+
 fn statement(sentence: &str) -> String {
     let mut masked = mask(sentence);
-    masked.truncate(topic::asserted(&masked).len());
+    masked.truncate(asserted(&masked).len());
     masked
 }
 

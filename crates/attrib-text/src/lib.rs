@@ -7,6 +7,7 @@ mod linear;
 mod mask;
 mod names;
 mod sentences;
+mod stance;
 mod topic;
 
 pub use attack_kb;
@@ -18,6 +19,8 @@ pub use extractor::{Extractor, Finding};
 pub use linear::LinearClassifier;
 pub use mask::mask;
 pub use sentences::sentences;
+#[doc(hidden)]
+pub use stance::{Stance, stances};
 
 /// Runs of letters and digits.
 fn words(text: &str) -> impl DoubleEndedIterator<Item = &str> {

@@ -127,7 +127,8 @@ impl Names {
                 longest = fitting
                     .map(|name| Mention {
                         range: start..end,
-                        is_group: name.rule == Rule::Group,
+                        is_group: name.rule == Rule::Group
+                            || (name.rule != Rule::Command && names_people(&sentence[end..])),
                         software: name.software.as_deref(),
                     })
                     .or(longest);
@@ -144,6 +145,12 @@ impl Names {
         }
         sentence
     }
+}
+
+/// "The Clop gang" is an actor, though ATT&CK knows the name only as software.
+fn names_people(after: &str) -> bool {
+    let next = after.strip_prefix(' ').and_then(|rest| words(rest).next());
+    next.is_some_and(|word| is_among(word, "crew gang group"))
 }
 
 impl Name {

@@ -24,8 +24,11 @@ pub fn sentences(text: &str) -> impl Iterator<Item = &str> {
         let end = bytes.find(|&(end, byte)| match byte {
             b'.' | b'!' | b'?' => is_full_stop(&text[start..end], &text[end + 1..]),
             b'\n' => {
-                let line = &text[std::mem::replace(&mut line_start, end + 1)..end];
-                end - start > LONGEST || !is_wrapped(line.trim(), &text[end + 1..])
+                let before = std::mem::replace(&mut line_start, end + 1);
+                let is_under_way =
+                    start < before || text[before..start].contains(char::is_alphabetic);
+                end - start > LONGEST
+                    || !is_wrapped(text[before..end].trim(), is_under_way, &text[end + 1..])
             }
             b' ' => end - start > LONGEST,
             _ => byte.is_ascii() && end - start > 4 * LONGEST,
@@ -53,14 +56,20 @@ fn is_full_stop(before: &str, after: &str) -> bool {
     !numbers_an_item && !is_among(word, ABBREVIATIONS)
 }
 
-fn is_wrapped(line: &str, rest: &str) -> bool {
+/// A sentence `is_under_way` if it did not start with this line.
+fn is_wrapped(line: &str, is_under_way: bool, rest: &str) -> bool {
     let next = rest.trim_start_matches([' ', '\t', '\r']);
     let after_number = next.trim_start_matches(|c: char| c.is_ascii_digit());
     let starts_a_block = next.starts_with(['\n', '#', '|', '-', '*', '•', '>'])
         || after_number.starts_with(". ")
         || after_number.starts_with(") ");
-    let is_unfinished =
-        next.starts_with(char::is_lowercase) || (line.len() >= WRAPPED && !line.ends_with(':'));
+    // In a narrow column, only the full stop that follows shows that it is a sentence.
+    let is_narrow = || {
+        let mut following = next.bytes().take(2 * WRAPPED).take_while(|&byte| byte != b'\n');
+        (is_under_way || 2 * line.len() >= WRAPPED) && following.any(|byte| byte == b'.')
+    };
+    let is_unfinished = next.starts_with(char::is_lowercase)
+        || (!line.ends_with(':') && (line.len() >= WRAPPED || is_narrow()));
     is_unfinished && !starts_a_block && !line.starts_with(['#', '|'])
 }
 

@@ -1,4 +1,4 @@
-//! What a text or a sentence is about. A classifier that knows only attacks would find one in any manual.
+//! What a text is about. A classifier that knows only attacks would find one in any manual.
 
 use std::sync::LazyLock;
 
@@ -36,30 +36,4 @@ pub(crate) fn is_intrusion(text: &str, names: usize) -> bool {
         (counts, length) = ([counts[0] + hostile, counts[1] + technical], length + 1);
     }
     counts.iter().all(|count| count * SPARSEST >= length.max(1))
-}
-
-/// A sentence up to where it starts to tell of what did not happen, or of what the reader should do.
-pub(crate) fn asserted(sentence: &str) -> &str {
-    const ADVICE: [&str; 5] = [
-        "we recommend",
-        "is recommended",
-        "organizations should",
-        "organisations should",
-        "defenders should",
-    ];
-    const DENIALS: [&str; 7] = [
-        "no evidence",
-        "no sign of",
-        "no signs of",
-        "no indication",
-        "did not ",
-        "didn't ",
-        "not observe ",
-    ];
-    let lower = sentence.to_ascii_lowercase();
-    if ADVICE.iter().any(|phrase| lower.contains(phrase)) || lower.ends_with("not observed.") {
-        return "";
-    }
-    let denial = DENIALS.iter().filter_map(|phrase| lower.find(phrase)).min();
-    &sentence[..denial.unwrap_or(sentence.len())]
 }

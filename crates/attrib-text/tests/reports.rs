@@ -127,3 +127,31 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn what_is_denied_or_advised_is_no_evidence() {
+    for text in [
+        "Mimikatz was not used.",
+        "The following were not observed:\n\n- Mimikatz\n\n- WellMess",
+        "Not seen: Mimikatz and WellMess.",
+        "Recommendations\n\n- Watch for Mimikatz\n- Hunt for WellMess on every server of yours.",
+        "## Mitigations\n### Tools\nWatch for Mimikatz.",
+    ] {
+        assert_eq!(software(&format!("{text}\n\n# Next\nThey ran PsExec.")), ["PsExec"], "{text}");
+    }
+    for text in [
+        "The EDR did not stop them from running Mimikatz.",
+        "Tools that were not seen before:\n- Mimikatz",
+        "They ran Mimikatz, which was not observed in other cases.",
+        "Not observed:\n- WellMess\n\nThey ran Mimikatz.",
+        "Recommendations\nSummary\nThey ran Mimikatz.",
+        "The Clop gang ran Mimikatz.",
+    ] {
+        assert_eq!(software(text), ["Mimikatz"], "{text}");
+    }
+}
+
+#[test]
+fn a_name_may_be_wrapped_in_a_narrow_column() {
+    assert_eq!(software("Then they downloaded Cobalt\nStrike from a server."), ["Cobalt Strike"]);
+}

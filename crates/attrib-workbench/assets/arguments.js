@@ -109,9 +109,17 @@ function zoom(width) {
   const picture = graph();
   const frame = picture?.parentElement;
   if (!picture || !frame) return;
-  const middle = picture.style.width ? (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth : 0.5;
+  const [across, down] = picture.style.width
+    ? [
+        (frame.scrollLeft + frame.clientWidth / 2) / frame.scrollWidth,
+        (frame.scrollTop + frame.clientHeight / 2) / frame.scrollHeight,
+      ]
+    : [0.5, 0.5];
   picture.style.width = `${width}px`;
-  frame.scrollLeft = middle * frame.scrollWidth - frame.clientWidth / 2;
+  frame.scrollTo(
+    across * frame.scrollWidth - frame.clientWidth / 2,
+    down * frame.scrollHeight - frame.clientHeight / 2,
+  );
 }
 
 function explain() {

@@ -26,6 +26,8 @@ const explaining = new Latest(({ message }) =>
 
 /** For each scenario, the latest intervals. @type {Bounds[][]} */
 let results = [];
+/** Whether the last query has just been typed, and is not yet known to be well formed. */
+let isOnTrial = false;
 
 /** @param {Partial<typeof work.uncertainty>} values */
 function change(values, delay = 0) {
@@ -60,6 +62,7 @@ async function follow(column, signal) {
   try {
     for await (const line of lines(await post("intervals", request(column, work.uncertainty.queries), signal))) {
       if (line.error) throw new Refusal(line);
+      isOnTrial = false;
       if (line.notes) Object.assign(remarks, { textContent: line.notes.join("\n"), className: "remarks" });
       if (line.observations && column === 0) {
         find("observations").replaceChildren(
@@ -72,6 +75,7 @@ async function follow(column, signal) {
     }
   } catch (error) {
     if (signal.aborted || !(error instanceof Refusal)) throw error;
+    if (error.field === "queries" && isOnTrial) return withdraw(error);
     const editor = error.field === "program" || error.field === "network" ? editors[error.field] : undefined;
     editor?.mark(error.diagnostics);
     if (editor && error.diagnostics.length)
@@ -82,6 +86,16 @@ async function follow(column, signal) {
     results[column] = [];
     drawIntervals();
   }
+}
+
+/** Takes a mistyped query back into its box. @param {Refusal} refusal */
+function withdraw(refusal) {
+  const [box, { queries }] = [field("register"), work.uncertainty];
+  box.value = queries.pop() ?? "";
+  isOnTrial = false;
+  edited("register");
+  box.setCustomValidity(refusal.diagnostics[0]?.message ?? refusal.message);
+  box.reportValidity();
 }
 
 /** @param {string} progress @param {boolean} isRunning */
@@ -240,7 +254,12 @@ export async function open(files) {
 offer("model-examples", MODELS, ({ title, ...example }) =>
   replace({ uncertainty: { ...blank().uncertainty, ...example } }, `Opened “${title}”.`),
 );
-onEnter(field("register"), (query) => work.uncertainty.queries.push(query) && edited("register"));
+onEnter(field("register"), (query) => {
+  work.uncertainty.queries.push(query);
+  isOnTrial = true;
+  edited("register");
+});
+field("register").oninput = () => field("register").setCustomValidity("");
 find("open-model").onclick = () => pickFiles(open, true);
 find("method").onchange = (event) => change({ method: chosen(event) });
 find("add-scenario").onclick = () => {

@@ -31,6 +31,10 @@ pub(crate) fn of_delp3e(account: &delp3e::Account) -> Markup {
 }
 
 pub(crate) fn of_inca(account: &inca::Account) -> Markup {
+    let sides = [
+        ("Why it is no lower", "Established when", &account.lower),
+        ("Why it is no higher", "Refuted when", &account.upper),
+    ];
     let shown = |interval: &Option<attrib::Interval>| {
         interval.map_or("impossible".to_owned(), |own| {
             format!("{} to {}", percent(own.lower()), percent(own.upper()))
@@ -38,9 +42,9 @@ pub(crate) fn of_inca(account: &inca::Account) -> Markup {
     };
     let telling = account.worth_observing.iter().take(LISTED);
     html! {
-        div.columns { @for (title, bound) in ["Why it is no lower", "Why it is no higher"].iter().zip([&account.lower, &account.upper]) { div {
+        div.columns { @for (title, answer, bound) in sides { div {
             h3 { (title) }
-            @if let Some((scenario, verdict)) = &bound.typical { (case("Typically", scenario, verdict, true)) }
+            @if let Some((scenario, verdict)) = &bound.typical { (case(answer, scenario, verdict, true)) }
             @else { p.muted { "No world has to decide this side." } }
             (list("The formulas that set this bound", bound.binding.iter().map(|(formula, _)| html! { code { (formula) } })))
             (list("The likeliest scenarios at this bound", bound.distribution.iter().take(LISTED).map(|(share, scenario)| html! { b { (percent(*share)) } " " code { (scenario) } })))

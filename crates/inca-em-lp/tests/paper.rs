@@ -171,7 +171,10 @@ fn it_is_an_attributor() {
 
 #[test]
 fn stored_evidence_is_still_not_replaced() {
-    let rules = given(&model("clue(X) @ seen(X). seen(east) : [0, 1]. condOp(X, incident) -< clue(X)."), "seen(east) : 0.");
+    let rules = given(
+        &model("clue(X) @ seen(X). seen(east) : [0, 1]. condOp(X, incident) -< clue(X)."),
+        "seen(east) : 0.",
+    );
     let inquiry = Inquiry::new(&Candidates::new(["east", "west"]).unwrap());
     let inca = Inca::new("inca", rules, inquiry).unwrap().replacing_conflicts();
     let incident = Incident::from_iter([Indicator::new(kind::LITERAL, "seen(east)")]);

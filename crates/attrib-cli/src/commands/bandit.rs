@@ -63,7 +63,7 @@ pub(crate) struct Files {
     #[arg(long, value_name = "A,B", value_delimiter = ',', required = true)]
     types: Vec<String>,
     /// The response rate above which a user needs training
-    #[arg(long, value_name = "RATE", default_value_t = 0.3, allow_negative_numbers = true)]
+    #[arg(long, value_name = "RATE", value_parser = share, default_value_t = 0.3, allow_negative_numbers = true)]
     threshold: f64,
     /// Halve the weight of a result every so many rounds
     #[arg(long, value_name = "ROUNDS", default_value_t = f64::INFINITY, hide_default_value = true)]
@@ -110,7 +110,7 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "N")]
     tests: Option<usize>,
     /// The error to reach, as a share of pairs of a user and a type
-    #[arg(long, value_name = "SHARE", default_value_t = 0.1)]
+    #[arg(long, value_name = "SHARE", value_parser = share, default_value_t = 0.1)]
     target: f64,
     /// The rounds in a run
     #[arg(long, value_name = "N", default_value_t = 40)]
@@ -124,6 +124,11 @@ pub(crate) struct Simulate {
     /// Write plots of the errors, as SVG, into this folder
     #[arg(long, value_name = "FOLDER")]
     plots: Option<PathBuf>,
+}
+
+/// As 0.3 or as 30%.
+fn share(text: &str) -> Result<f64, std::num::ParseFloatError> {
+    text.strip_suffix('%').map_or_else(|| text.parse(), |number| Ok(number.parse::<f64>()? / 100.0))
 }
 
 fn one_of<T: Copy + Send + Sync + 'static>(
@@ -199,6 +204,14 @@ impl Bandit {
     }
 
     pub(super) fn run(self, global: &Global, console: &Console) -> Result<()> {
+        if let Some(path) = global.output.as_deref().filter(|path| path.is_file()) {
+            let holds_results = std::fs::File::open(path).is_ok_and(Ledger::holds_results);
+            ensure!(
+                !holds_results,
+                "{} holds results, which would be lost; choose another output",
+                path.display()
+            );
+        }
         let text = match self {
             Self::Plan { files, limits, tests, policy, gophish } => {
                 let (ledger, programme) = files.read(console)?;

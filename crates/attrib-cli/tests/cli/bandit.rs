@@ -163,3 +163,19 @@ fn a_simulation_says_how_many_rounds_it_takes() {
     .json();
     assert_eq!(real[0]["curves"][0]["errors"][3]["tests"], 4.0);
 }
+
+#[test]
+fn results_are_not_written_over_and_blanks_are_not_guessed() {
+    let folder = folder();
+    let ran = bandit(&folder, "plan --tests 1 --output results", "");
+    assert!(ran.code == 1 && ran.err.contains("would be lost"), "{}", ran.err);
+    assert_eq!(std::fs::read_to_string(folder.path().join("results")).unwrap(), RESULTS);
+
+    let blanks = (2..7).map(|round| format!("u2@example.org,parcel,{round},\n"));
+    let results = blanks
+        .fold("user,type,round,responded\nu1@example.org,parcel,1,yes\n".to_owned(), |all, row| {
+            all + &row
+        });
+    let ran = bandit(&folder, "report --threshold 30% -", &results);
+    assert!(ran.code == 1 && ran.err.contains("line 3: only those who responded"), "{}", ran.err);
+}

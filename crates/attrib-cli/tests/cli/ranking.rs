@@ -4,7 +4,6 @@ use tempfile::TempDir;
 
 use crate::support::{command, run, run_in};
 
-
 #[test]
 fn a_whole_ranking_sums_to_one() {
     for (method, has_unknown) in [("default", true), ("captain", false)] {

@@ -36,6 +36,15 @@ def test_a_pdf_in_columns_reads_as_its_page(printed, attributor):
     assert incident == json.loads(attributor("read", "-", "--format=json", given=REPORT))
 
 
+def test_hyphens_in_a_narrow_column_are_undone(printed):
+    steps = STEPS.replace("WellMess", "Well&shy;Mess").replace(
+        "credentials", "cre&shy;den&shy;tials"
+    )
+    for width in (110, 130, 150):
+        done = read(printed(f"<html><div style='width:{width}px'>{steps}</div></html>"))
+        assert "S0514" in done.stdout and "credentials" in done.stdout, width
+
+
 def test_a_scan_is_refused(printed):
     done = read(printed("<svg><circle r='40'/></svg>"))
     assert done.returncode == 1 and "report.pdf" in done.stderr and "OCR" in done.stderr

@@ -105,6 +105,15 @@ def test_a_large_tree_starts_folded(bench):
     assert nodes.count() > 200
 
 
+def test_a_mistyped_query_goes_back_to_its_box(bench):
+    example(bench, "Uncertainty", "InCA: two suspects and a forgery")
+    box = bench.get_by_label("Register a query")
+    box.fill("condOp(heron")
+    box.press("Enter")
+    expect(bench.locator("#register:invalid")).to_have_value("condOp(heron")
+    expect(bench.locator("#intervals button").first).to_have_text("0 to 55%")
+
+
 def test_scenarios_stand_side_by_side(bench):
     example(bench, "Uncertainty", "DeLP3E: has the office been breached?")
     bars = bench.locator("#intervals tr").first.get_by_role("button")

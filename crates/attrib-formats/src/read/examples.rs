@@ -13,7 +13,7 @@ const LABELS: &[&str] = &["technique", "techniques", "techniqueid", "label", "la
 const EXPECTED: &str = "expected a table or JSON objects with `text` and `technique`";
 
 /// Reads a table, or JSON objects, with `text` (or `sentence`) and `technique` (or `techniques`, `label`,
-/// `labels`): any number of ids or names. A sentence with none is an example of no technique.
+/// `labels`): any number of ids or names. A sentence with no label, or with `none`, is an example of no technique.
 pub fn read_examples(extractor: &Extractor, source: impl Read) -> Vec<Result<Example, Error>> {
     let bytes = match source::whole(Vec::new(), source) {
         Ok(bytes) => bytes,
@@ -38,7 +38,9 @@ pub fn read_examples(extractor: &Extractor, source: impl Read) -> Vec<Result<Exa
 }
 
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    list.split([',', ';']).map(super::text::bare).filter(|item| !item.is_empty())
+    list.split([',', ';'])
+        .map(super::text::bare)
+        .filter(|item| !(item.is_empty() || item.eq_ignore_ascii_case("none")))
 }
 
 fn of_json(extractor: &Extractor, json: &str) -> Result<Example, Fault> {

@@ -17,7 +17,7 @@ pub(super) fn is_page(text: &str) -> bool {
             .any(|tag| start.contains(tag))
 }
 
-/// A line for each block, with `#` before a heading. A link to ATT&CK is followed by its address.
+/// A line for each block, with `#` before a heading and `-` before an item. A link to ATT&CK is followed by its address.
 pub(super) fn text(page: &str) -> String {
     let mut emitter = DefaultEmitter::default();
     emitter.naively_switch_states(true);
@@ -39,7 +39,11 @@ pub(super) fn text(page: &str) -> String {
                         .get(&b"href"[..])
                         .map(|address| String::from_utf8_lossy(address).into_owned())
                 }
-                [b'h', b'1'..=b'6'] | b"title" => text.push_str("\n\n# "),
+                b"title" => text.push_str("\n\n# "),
+                [b'h', level @ b'1'..=b'6'] => {
+                    text.extend(["\n\n", &"#".repeat(usize::from(level - b'0')), " "])
+                }
+                b"li" => text.push_str("\n\n- "),
                 name if INLINE.contains(&name) => {}
                 _ => text.push_str("\n\n"),
             },

@@ -49,6 +49,10 @@ pub(super) fn parse(entries: &Entries<'_>) -> Result<Draft, Fault> {
         ))
         .into());
     }
+    // The analyst has confirmed or removed all that was inferred.
+    if !draft.indicators.iter().any(Indicator::is_inferred) {
+        draft.notes.retain(|note| note != super::reader::INFERRED);
+    }
     draft.notes.extend(strangers.into_iter().map(unrecognised));
     Ok(draft)
 }

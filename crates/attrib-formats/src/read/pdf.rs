@@ -135,16 +135,19 @@ impl Scribe {
         let (along, down) = (gap.dot(em) / square, gap.cross(em) / square);
         let is_resized = !(0.8..1.25).contains(&(square / last_em.hypot2()));
         if down.abs() < 0.6 {
-            // Cells of a table stand far apart.
-            let mark = if along > 2.5 { " | " } else { " " };
-            if along.abs() > 0.15 && (along > 2.5 || !self.text.ends_with(' ')) {
-                self.text.push_str(mark);
+            match (along, self.text.ends_with(' ')) {
+                // Cells of a table stand far apart.
+                (2.5.., _) => self.text.push_str(" | "),
+                // A space that is written over is a soft hyphen that was not needed.
+                (-0.7..-0.15, true) => drop(self.text.pop()),
+                (..-0.7 | 0.15.., false) => self.text.push(' '),
+                _ => {}
             }
         } else if down.abs() > 1.9 && down.abs() < 20.0 || is_resized {
             self.text.push_str("\n\n");
         } else if self
             .text
-            .strip_suffix(['-', '\u{AD}'])
+            .strip_suffix(['-', '\u{AD}', '\u{2010}'])
             .is_some_and(|word| word.ends_with(char::is_lowercase))
         {
             self.text.pop();

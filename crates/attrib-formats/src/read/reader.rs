@@ -8,6 +8,10 @@ use super::{Parts, text};
 use crate::draft::Draft;
 use crate::{Error, Record};
 
+pub(super) const INFERRED: &str = "techniques were inferred from sentences, and some will be wrong; `read --format json` gives them to correct";
+/// A report with fewer ids is probably not mapped in full.
+const FEW_IDS: usize = 3;
+
 /// When to infer techniques from the sentences of text, Markdown, HTML or a PDF.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
@@ -96,7 +100,12 @@ impl Reader {
             !listed.iter().any(|&own| own == finding.entry || own.parent() == Some(finding.entry))
         };
         findings.retain(is_new);
-        let namesakes = self.extractor.namesakes(text).into_iter().filter(is_new);
+        // Software can have a group's name as a mere alias, and then nobody meant the software.
+        let is_meant = |namesake: &Finding<'_>| {
+            namesake.sentence.to_lowercase().contains(&namesake.entry.name().to_lowercase())
+                && findings.iter().all(|own| own.entry != namesake.entry)
+        };
+        let namesakes = self.extractor.namesakes(text).into_iter().filter(is_new).filter(is_meant);
         draft.notes.extend(namesakes.map(|finding| {
             format!(
                 "left out: {}, whose name is also a group's; to count it, give its id",
@@ -104,7 +113,11 @@ impl Reader {
             )
         }));
         if findings.iter().any(|finding| finding.entry.kind() == Kind::Technique) {
-            let note = "techniques were inferred from sentences, and some will be wrong; `read --format json` gives them to correct";
+            draft.notes.push(INFERRED.to_owned());
+        }
+        let techniques = listed.iter().filter(|entry| entry.kind() == Kind::Technique);
+        if !is_needed && techniques.count() < FEW_IDS {
+            let note = "the text has technique ids, so only those count; `--infer always` also reads its sentences";
             draft.notes.push(note.to_owned());
         }
         let inferred: Result<Vec<Indicator>, _> =

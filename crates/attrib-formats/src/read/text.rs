@@ -2,6 +2,7 @@
 
 use attack_kb::{Entry, Kind, KnowledgeBase, Lookup, find_ids, quoted};
 use attrib_core::Indicator;
+use attrib_text::{Stance, stances};
 
 use crate::draft::Draft;
 
@@ -23,19 +24,29 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str, is_report: bool) -> Draft 
     let has_ticks = lines().any(|line| tick(line) == Some(true));
     let is_listed =
         !is_report && lines().any(|line| !line.starts_with('#') && find_ids(line).next().is_some());
-    for line in lines() {
+    let mut is_mid_sentence = false;
+    for (line, stance) in stances(text) {
         let is_comment = is_listed
             && line.starts_with('#')
             && !line.starts_with("##")
             && find_ids(line).next().is_some();
-        if is_comment || (has_ticks && tick(line) == Some(false)) {
-            let why = if is_comment { "is a comment" } else { "is not ticked" };
+        let exclusion = match stance {
+            _ if is_comment => Some("is a comment"),
+            _ if has_ticks && tick(line) == Some(false) => Some("is not ticked"),
+            Stance::Denied if !line.is_empty() => Some("is listed as not having happened"),
+            _ => None,
+        };
+        if let Some(why) = exclusion {
             list.notes.extend(
                 (list.notes.len() < MAX_NOTES)
                     .then(|| format!("left out: {}, which {why}", quoted(line))),
             );
         } else if is_report || line.starts_with('#') {
-            list.read_prose(line, has_technique);
+            list.read_ids(line);
+            let is_wrapped = is_mid_sentence && line.starts_with(char::is_alphabetic);
+            let has_names =
+                stance == Stance::Stated && !is_wrapped && list.read_names(line, has_technique);
+            is_mid_sentence = !has_names && is_unfinished(line);
         } else {
             list.read_line(uncommented(line));
         }
@@ -93,27 +104,27 @@ fn has_glue(text: &str) -> bool {
 }
 
 impl List<'_> {
-    /// Ids count anywhere, and names only on a line or in a table's cell that has nothing else. Where
-    /// there are ids, a technique's name is more likely a caption.
-    fn read_prose(&mut self, line: &str, has_technique: bool) {
+    fn read_ids(&mut self, line: &str) {
         find_ids(line)
             .filter(|(_, id)| id.starts_with(['T', 'S', 'G']))
             .for_each(|(_, id)| self.add(&id));
+    }
+
+    /// Among sentences, names count only on a line or in a table's cell that has nothing else. Where
+    /// there are ids, a technique's name is more likely a caption. Returns whether the line is only names.
+    fn read_names(&mut self, line: &str, has_technique: bool) -> bool {
         let cells = cells(line).filter(|cell| find_ids(cell).next().is_none() && !is_caption(cell));
         if line.starts_with('|') {
-            self.found.extend(
-                cells.clone().filter_map(|cell| self.base.lookup(cell, Kind::SOFTWARE).entry()),
-            );
+            let named = cells.clone().filter_map(|cell| self.base.lookup(cell, LISTED).entry());
+            self.found.extend(named.filter(|entry| Kind::SOFTWARE.contains(&entry.kind())));
         }
         let named: Option<Vec<Entry<'_>>> = cells
             .map(|cell| self.base.lookup(cell, LISTED).entry().filter(|_| !line.starts_with('#')))
             .collect();
-        self.found.extend(
-            named
-                .into_iter()
-                .flatten()
-                .filter(|entry| !has_technique || entry.kind() != Kind::Technique),
-        );
+        let Some(named) = named else { return false };
+        self.found
+            .extend(named.iter().filter(|entry| !has_technique || entry.kind() != Kind::Technique));
+        !named.is_empty()
     }
 
     fn read_line(&mut self, line: &str) {
@@ -178,6 +189,14 @@ impl List<'_> {
             self.notes.push(format!("left out: {}", quoted(text)));
         }
     }
+}
+
+/// Whether the next line may be the rest of this one's sentence.
+fn is_unfinished(line: &str) -> bool {
+    const PHRASE: usize = 4;
+    line.ends_with(char::is_lowercase)
+        && !line.starts_with(['#', '|'])
+        && line.split_whitespace().nth(PHRASE - 1).is_some()
 }
 
 /// The items of a line, without a caption before them.

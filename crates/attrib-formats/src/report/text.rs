@@ -86,7 +86,7 @@ impl Assessment {
             vec![percent(indicator.confidence()), self.describe(indicator), format!("“{sentence}”")]
         };
         let rows: Vec<_> = self.inferred().into_iter().map(row).collect();
-        let heading = "Inferred from the text, and weighed by confidence";
+        let heading = "Inferred from the text, with confidence";
         if page.style == Style::Markdown {
             section(page, heading, &[">Confidence", "Indicator", "Sentence"], &rows);
         } else if !rows.is_empty() {

@@ -11,7 +11,8 @@ use super::stamp;
 
 pub(super) const USER: &[&str] =
     &["email", "user", "usermail", "emailaddress", "mail", "userprincipalname"];
-pub(super) const DEPARTMENT: &[&str] = &["department", "dept", "team"];
+pub(super) const DEPARTMENT: &[&str] =
+    &["department", "dept", "team", "division", "businessunit", "unit"];
 const STATUSES: &str = "Email Sent, Email Opened, Email Reported, Clicked Link, Submitted Data, Scheduled, Queued, Sending, Retrying or Error";
 
 /// When a test was made.

@@ -127,8 +127,9 @@ impl fmt::Display for Forecast {
         writeln!(f, "{}; {rounds} rounds of {tests} tests; the mean of {runs} runs", self.setting)?;
         writeln!(
             f,
-            "  {:20}{:28}Last error = missed + wrongly flagged",
+            "  {:20}{:11}{:28}Last error = missed + wrongly flagged",
             "Policy",
+            "Error now",
             format!("To {:.1}% error", 100.0 * target)
         )?;
         for Curve { policy, rounds_to_target, tests_to_target, errors } in &self.curves {
@@ -141,10 +142,17 @@ impl fmt::Display for Forecast {
             let [total, under, over, expected] =
                 [last.total(), last.underestimation, last.overestimation, last.expected]
                     .map(|share| 100.0 * share);
+            let now = format!("{:4.1}%", 100.0 * errors.first().map_or(0.0, ErrorRates::total));
             writeln!(
                 f,
-                "  {policy:20}{reached:28}{total:4.1}% = {under:4.1} + {over:4.1}  (it expects {expected:.1}%)"
+                "  {policy:20}{now:11}{reached:28}{total:4.1}% = {under:4.1} + {over:4.1}  (it expects {expected:.1}%)"
             )?;
+        }
+        let made = self.curves.iter().filter_map(|curve| Some(curve.errors.last()?.tests));
+        if let Some(made) =
+            made.reduce(f64::max).filter(|&made| made < tests as f64 * rounds as f64)
+        {
+            writeln!(f, "  The cap and the rest period allow only {made:.0} of the tests.")?;
         }
         Ok(())
     }

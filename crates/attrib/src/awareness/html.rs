@@ -58,7 +58,7 @@ fn totals_table(title: &str, totals: &[Total]) -> Markup {
         section {
             h2 { "By " (title.to_lowercase()) }
             table {
-                thead { tr { th { (title) } th { } @for name in ["At risk", "Undecided", "Low risk", "Expected at risk"] { th.number { (name) } } } }
+                thead { tr { th { (title) } th { "Solid: at risk. Hatched: undecided." } @for name in ["At risk", "Undecided", "Low risk", "Expected at risk"] { th.number { (name) } } } }
                 tbody { @for total in totals { tr {
                     th scope="row" { (total.name) }
                     td style="width:30%" { .interval { .bar style=(width(total.standings[0], total)) {} .bar.open style=(width(total.standings[1], total)) {} } }

@@ -14,6 +14,9 @@ const ROUND: i64 = 3 * 24 * 3600;
 /// A click this soon is probably a mail scanner's.
 const SUSPICIOUS_SECONDS: i64 = 10;
 
+/// So many tests without a result, beside nothing but responses, are probably meant as "no".
+const MANY_PENDING: usize = 5;
+
 /// A roster with the tests that files report. A test that is reported twice counts once.
 #[derive(Clone, Debug)]
 pub struct Ledger {
@@ -93,7 +96,7 @@ impl Ledger {
     /// Gophish's and Microsoft's. Nothing from a file with a `details` column is ever in a note or error.
     ///
     /// # Errors
-    /// If a row cannot be understood. Nothing is added then.
+    /// If a row cannot be understood, or only responses were filled in. Nothing is added then.
     pub fn add_results(
         &mut self,
         source: impl Read,
@@ -104,6 +107,15 @@ impl Ledger {
             .iter()
             .map(|trial| self.kind(&export, trial, message_type))
             .collect::<Result<Vec<_>, _>>()?;
+        let lines = |outcome| -> Vec<usize> {
+            trials.iter().filter(|trial| trial.outcome == outcome).map(|trial| trial.line).collect()
+        };
+        let [pending, responded, ignored] =
+            [Outcome::Pending, Outcome::Responded, Outcome::Ignored].map(lines);
+        if pending.len() >= MANY_PENDING && !responded.is_empty() && ignored.is_empty() {
+            let cause = "only those who responded have a result, which would put everyone at risk; mark the others as not having responded";
+            return Err(Error::Record { line: pending[0], cause: cause.to_owned() });
+        }
         let (mut strangers, mut hasty, mut repeats, mut seen) =
             (Vec::new(), Vec::new(), Vec::new(), foldhash::HashSet::default());
         for (trial, kind) in trials.into_iter().zip(kinds) {
@@ -147,7 +159,8 @@ impl Ledger {
         let notes = [
             ("left out: tests of people who are not on the roster", strangers),
             (&scanners, hasty),
-            ("counted once: repeats of a user, type and round", repeats),
+            ("counted once, as a response if any is: repeats of a user, type and round", repeats),
+            ("not yet counted: tests without a result", pending),
         ];
         Ok(notes
             .iter()
@@ -155,6 +168,12 @@ impl Ledger {
                 Some(format!("{what} ({}, from line {})", lines.len(), lines.first()?))
             })
             .collect())
+    }
+
+    /// Whether a file reports the result of any test, and so must not be written over.
+    pub fn holds_results(source: impl Read) -> bool {
+        Export::read(source)
+            .is_ok_and(|(_, trials)| trials.iter().any(|trial| trial.outcome != Outcome::Pending))
     }
 
     fn kind(&self, export: &Export, trial: &Trial, given: Option<&str>) -> Result<usize, Error> {

@@ -261,16 +261,22 @@ impl fmt::Display for Report {
             "\n{:users$}  {:types$}  Probability      Rate (90% interval), responses",
             "User", "Type"
         )?;
-        self.lines().try_for_each(|line| {
-            writeln!(
-                f,
-                "{:users$}  {:types$}  {:>5} {:9}  {}",
-                plain_text(line.user),
-                plain_text(line.message_type),
-                percent(line.risk.probability),
-                line.standing,
-                rate(&line.risk)
-            )
-        })
+        for person in &self.people {
+            let start = |kind: &str, probability: f64| {
+                let (user, standing) = (plain_text(&person.id), Standing::of(probability));
+                format!(
+                    "{user:users$}  {:types$}  {:>5} {standing:9}",
+                    plain_text(kind),
+                    percent(probability)
+                )
+            };
+            if self.types.len() > 1 {
+                writeln!(f, "{}", start("(any type)", person.risk.any).trim_end())?;
+            }
+            for Line { message_type, risk, .. } in self.lines_of(person) {
+                writeln!(f, "{}  {}", start(message_type, risk.probability), rate(&risk))?;
+            }
+        }
+        Ok(())
     }
 }

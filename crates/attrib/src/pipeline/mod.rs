@@ -126,8 +126,7 @@ impl std::str::FromStr for Pipeline {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let root =
-            crate::settings::from_toml(text)?;
+        let root = crate::settings::from_toml(text)?;
         Ok(Self { root, ..Self::from_kind("") })
     }
 }

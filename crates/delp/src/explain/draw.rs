@@ -79,13 +79,20 @@ impl DefeatGraph {
         use layout::std_shapes::shapes::{Arrow, Element, LineEndKind, ShapeKind};
 
         const FONT: usize = 13;
+        const FEW: usize = 12;
         if !(1..=300).contains(&self.arguments.len()) || self.attacks.len() > 1_000 {
             let (arguments, defeats) = (self.arguments.len(), self.attacks.len());
             return Err(crate::Error::Invalid(format!(
                 "SVG takes 1 to 300 arguments and up to 1,000 defeats, and there are {arguments} and {defeats}; DOT has no limit"
             )));
         }
-        let mut picture = layout::topo::layout::VisualGraph::new(Orientation::TopToBottom);
+        // Boxes are wide and low, so many of them fit better in columns than in rows.
+        let flow = if self.arguments.len() > FEW {
+            Orientation::LeftToRight
+        } else {
+            Orientation::TopToBottom
+        };
+        let mut picture = layout::topo::layout::VisualGraph::new(flow);
         let mut add = |(argument, undefeated): &(Argument, bool)| {
             let lines = label(argument, *undefeated);
             let widest = lines.iter().map(|line| line.chars().count()).max().unwrap_or(0);
@@ -100,7 +107,7 @@ impl DefeatGraph {
             picture.add_node(Element::create(
                 ShapeKind::new_box(&lines.join("\n")),
                 look,
-                Orientation::LeftToRight,
+                flow.flip(),
                 size,
             ))
         };
@@ -121,6 +128,11 @@ impl DefeatGraph {
         }
         let mut writer = layout::backends::svg::SVGWriter::new();
         picture.do_it(false, false, false, &mut writer);
-        Ok(writer.finalize().replacen("Times, serif", "Helvetica, Arial, sans-serif", 2))
+        // The library leaves up to half of the page empty.
+        let corners = picture.iter_nodes().map(|node| picture.pos(node).bbox(true).1);
+        let (x, y) = corners.fold((0.0, 0.0), |(x, y), corner| (corner.x.max(x), corner.y.max(y)));
+        let drawn = writer.finalize().replacen("Times, serif", "Helvetica, Arial, sans-serif", 2);
+        let rest = drawn.find(" xmlns=").map_or("", |at| &drawn[at..]);
+        Ok(format!(r#"<svg width="{x:.0}" height="{y:.0}" viewBox="0 0 {x:.0} {y:.0}"{rest}"#))
     }
 }
