@@ -66,10 +66,10 @@ fn is_wrapped(line: &str, is_under_way: bool, rest: &str) -> bool {
     // In a narrow column, only the full stop that follows shows that it is a sentence.
     let is_narrow = || {
         let mut following = next.bytes().take(2 * WRAPPED).take_while(|&byte| byte != b'\n');
-        (is_under_way || 2 * line.len() >= WRAPPED) && following.any(|byte| byte == b'.')
+        2 * line.len() >= WRAPPED && following.any(|byte| byte == b'.')
     };
     let is_unfinished = next.starts_with(char::is_lowercase)
-        || (!line.ends_with(':') && (line.len() >= WRAPPED || is_narrow()));
+        || (!line.ends_with(':') && (is_under_way || line.len() >= WRAPPED || is_narrow()));
     is_unfinished && !starts_a_block && !line.starts_with(['#', '|'])
 }
 

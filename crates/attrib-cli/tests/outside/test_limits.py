@@ -1,4 +1,4 @@
-"""Input past each stated limit is refused, under caps on memory and time; a write is all or nothing."""
+"""Input past each limit is refused, under caps on memory and time; a write is all or nothing."""
 
 import gzip
 import json
@@ -51,8 +51,8 @@ def workbook(part, start, item):
         'Target="xl/workbook.xml"/></Relationships>',
         "xl/workbook.xml": f'<workbook xmlns:r="{link}"><sheets>'
         '<sheet name="a" sheetId="1" r:id="a"/></sheets></workbook>',
-        "xl/_rels/workbook.xml.rels": f'<Relationships><Relationship Id="a" Type="{link}/worksheet" '
-        'Target="worksheets/a.xml"/></Relationships>',
+        "xl/_rels/workbook.xml.rels": "<Relationships>"
+        f'<Relationship Id="a" Type="{link}/worksheet" Target="worksheets/a.xml"/></Relationships>',
     }
 
     def write(path):

@@ -10,6 +10,9 @@ const LISTED: &[Kind] = &[Kind::Technique, Kind::Malware, Kind::Tool, Kind::Grou
 /// Past this many strange items, one note counts the rest.
 const MAX_NOTES: usize = 50;
 
+/// So many words are more than a name.
+const PHRASE: usize = 4;
+
 struct List<'a> {
     base: &'a KnowledgeBase,
     found: Vec<Entry<'a>>,
@@ -24,7 +27,7 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str, is_report: bool) -> Draft 
     let has_ticks = lines().any(|line| tick(line) == Some(true));
     let is_listed =
         !is_report && lines().any(|line| !line.starts_with('#') && find_ids(line).next().is_some());
-    let mut is_mid_sentence = false;
+    let mut previous = "";
     for (line, stance) in stances(text) {
         let is_comment = is_listed
             && line.starts_with('#')
@@ -43,10 +46,10 @@ pub(super) fn parse(base: &KnowledgeBase, text: &str, is_report: bool) -> Draft 
             );
         } else if is_report || line.starts_with('#') {
             list.read_ids(line);
-            let is_wrapped = is_mid_sentence && line.starts_with(char::is_alphabetic);
-            let has_names =
-                stance == Stance::Stated && !is_wrapped && list.read_names(line, has_technique);
-            is_mid_sentence = !has_names && is_unfinished(line);
+            let has_names = stance == Stance::Stated
+                && !continues(previous, line)
+                && list.read_names(line, has_technique);
+            previous = if has_names { "" } else { line };
         } else {
             list.read_line(uncommented(line));
         }
@@ -81,7 +84,6 @@ pub(super) fn has_technique_id(text: &str) -> bool {
 
 /// Whether it is in sentences, or in terse notes: without ids, and mostly in phrases that are no names.
 pub(super) fn is_prose(base: &KnowledgeBase, text: &str) -> bool {
-    const PHRASE: usize = 4;
     let balance = |cell: &str| {
         let words = cell.split_whitespace().count();
         let is_phrase = words >= PHRASE && base.lookup(cell, LISTED) == Lookup::Unknown;
@@ -191,12 +193,12 @@ impl List<'_> {
     }
 }
 
-/// Whether the next line may be the rest of this one's sentence.
-fn is_unfinished(line: &str) -> bool {
-    const PHRASE: usize = 4;
-    line.ends_with(char::is_lowercase)
-        && !line.starts_with(['#', '|'])
-        && line.split_whitespace().nth(PHRASE - 1).is_some()
+/// Whether a line may be the rest of the sentence above it.
+fn continues(previous: &str, line: &str) -> bool {
+    let is_phrase = || previous.split_whitespace().nth(PHRASE - 1).is_some();
+    previous.ends_with(char::is_lowercase)
+        && !previous.starts_with(['#', '|'])
+        && line.starts_with(|c: char| c.is_lowercase() || (c.is_alphabetic() && is_phrase()))
 }
 
 /// The items of a line, without a caption before them.
