@@ -25,7 +25,9 @@ def scikit_learn(given: Json) -> Job:
 
     stems = model["stems"]
     vocabulary = stems + [f"{stems[a]} {stems[b]}" for a, b in model["pairs"]]
-    vectorizer = TfidfVectorizer(analyzer=terms, vocabulary=vocabulary, sublinear_tf=True)
+    vectorizer = TfidfVectorizer(
+        analyzer=terms, lowercase=False, vocabulary=vocabulary, sublinear_tf=True
+    )
     vectorizer.fit([""])
     vectorizer.idf_ = np.array(model["rarities"], dtype=float)
 

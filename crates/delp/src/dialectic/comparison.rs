@@ -187,7 +187,7 @@ impl<W: Worlds> Dialectic<'_, W> {
     }
 
     /// The worlds in which a literal has any derivation.
-    fn derivable(&mut self, lit: Lit) -> Result<W::Set, Stop> {
+    pub(super) fn derivable(&mut self, lit: Lit) -> Result<W::Set, Stop> {
         if self.derivable.is_empty() {
             self.derivable = self.derive_everything()?;
         }

@@ -5,6 +5,7 @@
 
 mod closure;
 mod comparison;
+mod contest;
 mod defeat;
 mod sets;
 mod supports;
@@ -96,8 +97,10 @@ pub(crate) struct Dialectic<'a, W: Worlds> {
     /// Closures that start from the facts, and from nothing.
     from_facts: Closure<W>,
     from_nothing: Closure<W>,
-    /// For each literal, where it has any derivation; empty until specificity needs it.
+    /// For each literal, where it has any derivation; empty until it is needed.
     derivable: Vec<W::Set>,
+    /// Likewise, whether its arguments can be attacked.
+    contested: Vec<bool>,
     supports: Vec<Option<Where<Set, W>>>,
     arguments: Vec<Option<Where<Set, W>>>,
     conflicts: Vec<Option<Where<Lit, W>>>,
@@ -126,6 +129,7 @@ impl<'a, W: Worlds> Dialectic<'a, W> {
             // One more literal, for the `true` on which a presumption can be said to rest.
             from_nothing: Closure::new(count + 2),
             derivable: Vec::new(),
+            contested: Vec::new(),
             supports: vec![None; count],
             arguments: vec![None; count],
             conflicts: vec![None; count],

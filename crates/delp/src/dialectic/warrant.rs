@@ -27,6 +27,9 @@ impl Line {
 impl<W: Worlds> Dialectic<'_, W> {
     /// The worlds in which some argument for `claim` is undefeated.
     pub(crate) fn warranted(&mut self, claim: Lit) -> Result<W::Set, Stop> {
+        if let Some(derived) = self.uncontested(claim)? {
+            return self.spend(0).map(|()| derived);
+        }
         let mut each = Vec::new();
         for &(set, exists) in self.arguments(claim)?.iter() {
             let undefeated =
