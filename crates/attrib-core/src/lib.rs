@@ -16,6 +16,7 @@ mod protocol;
 mod sensitivity;
 mod softmax;
 mod stored;
+mod symbols;
 #[cfg(feature = "testing")]
 pub mod testing;
 
@@ -33,3 +34,5 @@ pub use opinion::Opinion;
 pub use protocol::{Fold, Protocol, Split, Trial};
 pub use sensitivity::{Sensitivity, Shift};
 pub use stored::Stored;
+#[doc(hidden)]
+pub use symbols::Symbols;

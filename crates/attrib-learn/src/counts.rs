@@ -5,7 +5,6 @@ use attrib_core::{
     Attributor, Candidates, Context, Dataset, Error, Explanation, Incident, Learner, Opinion,
     Reason, Stored,
 };
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use crate::scores::{fill_untrained, is_positive, require};
@@ -62,7 +61,9 @@ struct Parameters {
 #[serde(try_from = "State")]
 pub struct Counts {
     state: State,
-    rows: HashMap<String, usize>,
+    rows: attrib_core::Symbols,
+    /// For each row, how much its value counts.
+    weights: Vec<f64>,
     /// A score is `bias + slope · (the confidences' sum) + Σ confidence · posting`, so an incident
     /// touches only the actors that have shown its values.
     bias: Vec<f64>,
@@ -222,16 +223,17 @@ impl TryFrom<State> for Counts {
         let values = postings.iter().filter(|row| !row.is_empty()).count() as f64;
         let mut untrained: Vec<usize> = (0..totals.len()).filter(|&at| totals[at] == 0.0).collect();
 
+        let mut weights = vec![1.0; postings.len()];
         let slope = match state.parameters.model {
             CountModel::Smoothed { strength, discount } => {
                 // With no data this model scores 0, which already means "like anyone".
                 untrained.clear();
                 let background: f64 = postings.iter().map(|row| row.len() as f64 + 0.5).sum();
-                for row in &mut postings {
+                for (row, weight) in postings.iter_mut().zip(&mut weights) {
                     let expected = strength * (row.len() as f64 + 0.5) / background;
-                    let weight = (row.len() as f64).powf(-discount);
+                    *weight = (row.len() as f64).powf(-discount);
                     row.iter_mut()
-                        .for_each(|(_, count)| *count = weight * (*count / expected).ln_1p());
+                        .for_each(|(_, count)| *count = *weight * (*count / expected).ln_1p());
                 }
                 totals.iter().map(|total| (strength / (total + strength)).ln()).collect()
             }
@@ -258,8 +260,8 @@ impl TryFrom<State> for Counts {
                 totals.iter().map(|total| (all - total).ln()).collect()
             }
         };
-        let rows = state.sightings.keys().cloned().zip(0..).collect();
-        Ok(Self { state, rows, bias, slope, postings, untrained })
+        let rows = state.sightings.keys().collect();
+        Ok(Self { state, rows, bias, slope, postings, weights, untrained })
     }
 }
 
@@ -299,10 +301,12 @@ impl Attributor for Counts {
     }
 
     fn attribute(&self, incident: &Incident, _: &Context) -> Result<Option<Opinion>, Error> {
-        let Parameters { kind, model, scale, novelty, .. } = &self.state.parameters;
+        let Parameters { kind, scale, novelty, .. } = &self.state.parameters;
         let mut seen: Vec<(usize, f64)> = incident
             .texts(kind)
-            .filter_map(|(value, confidence)| Some((*self.rows.get(value)?, confidence)))
+            .filter_map(|(value, confidence)| {
+                Some((self.rows.position(value)? as usize, confidence))
+            })
             .collect();
         seen.sort_unstable_by(|a, b| a.0.cmp(&b.0).then(b.1.total_cmp(&a.1)));
         seen.dedup_by_key(|(row, _)| *row);
@@ -315,13 +319,7 @@ impl Attributor for Counts {
             return Ok(None);
         }
 
-        let discounted = |&(row, confidence): &(usize, f64)| match model {
-            CountModel::Smoothed { discount, .. } => {
-                confidence * (self.postings[row].len() as f64).powf(-discount)
-            }
-            _ => confidence,
-        };
-        let mass: f64 = seen.iter().map(discounted).sum();
+        let mass: f64 = seen.iter().map(|&(row, confidence)| confidence * self.weights[row]).sum();
         let mut scores = vec![0.0; self.bias.len()];
         if !seen.is_empty() {
             for ((score, bias), slope) in scores.iter_mut().zip(&self.bias).zip(&self.slope) {

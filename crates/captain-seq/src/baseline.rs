@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use attrib_core::{Incident, kind};
+use attrib_core::{Incident, Symbols, kind};
+use fearless_simd::{Level, dispatch};
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
@@ -22,7 +23,7 @@ pub(crate) struct Campaign {
 /// rise: it is then in the default order and has no repeats, so it can be treated as a set.
 #[derive(Clone, Debug)]
 pub(crate) struct Baseline {
-    symbols: HashMap<String, u32>,
+    symbols: Symbols,
     /// For each symbol, the campaigns that have it.
     postings: Vec<Posting>,
     sequences: Vec<Vec<u32>>,
@@ -51,6 +52,7 @@ impl Posting {
         Self::Dense(row)
     }
 
+    #[inline(always)]
     fn add_to(&self, counts: &mut [u16]) {
         match self {
             Self::Sparse(positions) => positions.iter().for_each(|&at| counts[at as usize] += 1),
@@ -77,12 +79,14 @@ impl Baseline {
         ids.sort_unstable();
         ids.dedup();
         ids.sort_by_cached_key(|id| chain.phase(id));
-        let symbols: HashMap<String, u32> = ids.into_iter().cloned().zip(0..).collect();
+        let symbols: Symbols = ids.iter().collect();
 
         let sequences: Vec<Vec<u32>> = campaigns()
-            .map(|campaign| campaign.sequence.iter().map(|id| symbols[id]).collect())
+            .map(|campaign| {
+                campaign.sequence.iter().filter_map(|id| symbols.position(id)).collect()
+            })
             .collect();
-        let mut postings = vec![Vec::new(); symbols.len()];
+        let mut postings = vec![Vec::new(); ids.len()];
         for (sequence, campaign) in sequences.iter().zip(0..) {
             for symbol in distinct(sequence) {
                 postings[symbol as usize].push(campaign);
@@ -110,21 +114,27 @@ impl Baseline {
         // Techniques that no campaign has count towards the length, so they get numbers too.
         let mut strangers = HashMap::default();
         let mut symbol = |id| {
-            let next = (self.symbols.len() + strangers.len()) as u32;
-            self.symbols.get(id).copied().unwrap_or_else(|| *strangers.entry(id).or_insert(next))
+            self.symbols.position(id).unwrap_or_else(|| {
+                let next = (self.postings.len() + strangers.len()) as u32;
+                *strangers.entry(id).or_insert(next)
+            })
         };
         let reordered =
             incident.is_ordered() || incident.indicators().iter().any(|i| i.tactic().is_some());
         let listed: Vec<u32> = if reordered {
             chain.sequence(incident).into_iter().map(&mut symbol).collect()
         } else {
-            incident.texts(kind::TECHNIQUE).map(|(id, _)| symbol(id)).collect()
+            let mut listed = Vec::with_capacity(incident.indicators().len());
+            incident.texts(kind::TECHNIQUE).for_each(|(id, _)| listed.push(symbol(id)));
+            listed
         };
         let set = distinct(&listed);
         let mut common = vec![0; self.sequences.len()];
-        for postings in set.iter().filter_map(|&symbol| self.postings.get(symbol as usize)) {
-            postings.add_to(&mut common);
-        }
+        dispatch!(Level::new(), _ => {
+            for postings in set.iter().filter_map(|&symbol| self.postings.get(symbol as usize)) {
+                postings.add_to(&mut common);
+            }
+        });
         let sequence = if reordered { listed } else { set };
         Query { regular: is_regular(&sequence), sequence, common }
     }

@@ -55,10 +55,17 @@ impl Measure {
     }
 }
 
+/// In rising order. Symbols are small numbers, so a set of bits is faster than a sort.
 pub(crate) fn distinct(sequence: &[u32]) -> Vec<u32> {
-    let mut set = sequence.to_vec();
-    set.sort_unstable();
-    set.dedup();
+    let mut words = vec![0u64; sequence.iter().max().map_or(0, |&last| last as usize / 64 + 1)];
+    sequence.iter().for_each(|&symbol| words[symbol as usize / 64] |= 1 << (symbol % 64));
+    let mut set = Vec::with_capacity(sequence.len());
+    for (mut word, first) in words.into_iter().zip((0..).step_by(64)) {
+        while word != 0 {
+            set.push(first + word.trailing_zeros());
+            word &= word - 1;
+        }
+    }
     set
 }
 

@@ -1,5 +1,7 @@
 //! Tables of numbers over some variables.
 
+use fearless_simd::{Level, dispatch};
+
 use crate::elimination::Combine;
 use crate::evidence::Observed;
 
@@ -9,9 +11,6 @@ pub(crate) struct Factor {
     pub(crate) scope: Vec<(usize, usize)>,
     pub(crate) values: Vec<f64>,
 }
-
-/// The inner loop of a combination covers at least this many cells where it can.
-const BLOCK: usize = 64;
 
 impl Factor {
     pub(crate) fn at(&self, world: &[usize]) -> f64 {
@@ -64,66 +63,52 @@ impl Factor {
     }
 
     /// The product of two factors, with the variable `out`, if given, summed or maximised away.
+    ///
+    /// For each state of the variables that they share, this is a product of two matrices.
     pub(crate) fn combined(
         &self,
         other: &Self,
         out: Option<(usize, usize)>,
         combine: Combine,
     ) -> Self {
-        // The larger factor's order is kept, so that it is read almost in sequence.
-        let extra = other.scope.iter().filter(|own| !self.scope.contains(own));
-        let scope: Vec<_> =
-            extra.chain(&self.scope).copied().filter(|&own| Some(own) != out).collect();
-        let (mut split, mut block) = (scope.len(), 1);
-        while split > 0 && block < BLOCK {
-            split -= 1;
-            block *= scope[split].1;
-        }
-        let [outer, inner] = [&scope[..split], &scope[split..]]
-            .map(|part| (self.offsets(part), other.offsets(part)));
-        let (steps, mut values) = (
-            out.map_or((0, 0, 1), |(out, size)| (self.stride(out), other.stride(out), size)),
-            vec![0.0; outer.0.len() * block],
-        );
-        let spans = (inner.0[block - 1] + 1, inner.1[block - 1] + 1);
-        for (cells, (a_start, b_start)) in
-            values.chunks_exact_mut(block).zip(outer.0.iter().zip(&outer.1))
-        {
-            let sides = |state: usize| {
-                (
-                    &self.values[a_start + state * steps.0..][..spans.0],
-                    &other.values[b_start + state * steps.1..][..spans.1],
-                )
-            };
-            // Four states at a time share the look-up of each offset.
-            let together = if combine == Combine::Sum { steps.2 / 4 * 4 } else { 0 };
-            for first in (0..together).step_by(4) {
-                add_products::<4>(
-                    cells,
-                    std::array::from_fn(|n| sides(first + n)),
-                    &inner,
-                    |a, b| a + b,
-                );
-            }
-            for state in together..steps.2 {
-                match combine {
-                    Combine::Sum => add_products(cells, [sides(state)], &inner, |a, b| a + b),
-                    Combine::Max => add_products(cells, [sides(state)], &inner, f64::max),
-                }
-            }
-        }
-        Self { scope, values }
+        let kept = self.scope.iter().copied().filter(|&own| Some(own) != out);
+        let (shared, columns): (Vec<_>, Vec<_>) = kept.partition(|own| other.scope.contains(own));
+        let rows: Vec<_> =
+            other.scope.iter().copied().filter(|own| !self.scope.contains(own)).collect();
+        let own = [&shared[..], out.as_slice(), &columns].map(|part| self.offsets(part));
+        let others = [&shared[..], out.as_slice(), &rows].map(|part| other.offsets(part));
+        let sides = [(&self.values[..], &own), (&other.values[..], &others)];
+        let values = match combine {
+            Combine::Sum => dispatch!(Level::new(), _ => multiply(sides, |a, b| a + b)),
+            Combine::Max => multiply(sides, f64::max),
+        };
+        Self { scope: [shared, rows, columns].concat(), values }
     }
 }
 
+/// Values, with the offsets of the shared variables' states, of the inner dimension, and of its own.
+type Side<'a> = (&'a [f64], &'a [Vec<usize>; 3]);
+
 #[inline(always)]
-fn add_products<const N: usize>(
-    cells: &mut [f64],
-    sides: [(&[f64], &[f64]); N],
-    offsets: &(Vec<usize>, Vec<usize>),
-    add: impl Fn(f64, f64) -> f64,
-) {
-    for (cell, (&i, &j)) in cells.iter_mut().zip(offsets.0.iter().zip(&offsets.1)) {
-        *cell = sides.iter().fold(*cell, |total, (a, b)| add(total, a[i] * b[j]));
+fn multiply([a, b]: [Side<'_>; 2], add: impl Fn(f64, f64) -> f64) -> Vec<f64> {
+    let ((a, [a_starts, a_inner, columns]), (b, [b_starts, b_inner, rows])) = (a, b);
+    let (width, block) = (columns.len(), rows.len() * columns.len());
+    let mut values = vec![0.0; a_starts.len() * block];
+    // Gathered once for all rows, so that the innermost loop is over neighbours.
+    let mut matrix = vec![0.0; a_inner.len() * width];
+    for (cells, (a_start, b_start)) in
+        values.chunks_exact_mut(block).zip(a_starts.iter().zip(b_starts))
+    {
+        for (line, step) in matrix.chunks_exact_mut(width).zip(a_inner) {
+            let a = &a[a_start + step..];
+            line.iter_mut().zip(columns).for_each(|(cell, &column)| *cell = a[column]);
+        }
+        for (cells, row) in cells.chunks_exact_mut(width).zip(rows) {
+            for (line, step) in matrix.chunks_exact(width).zip(b_inner) {
+                let factor = b[b_start + row + step];
+                cells.iter_mut().zip(line).for_each(|(cell, a)| *cell = add(*cell, a * factor));
+            }
+        }
     }
+    values
 }

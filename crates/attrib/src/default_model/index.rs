@@ -3,9 +3,8 @@
 
 use std::ops::Range;
 
-use attrib_core::{Incident, kind};
+use attrib_core::{Incident, Symbols, kind};
 use fearless_simd::{Level, dispatch};
-use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::TechniqueWeights;
@@ -34,7 +33,7 @@ pub(super) struct Report {
 
 #[derive(Clone, Debug)]
 pub(super) struct Vocabulary {
-    positions: HashMap<String, u32>,
+    positions: Symbols,
     parents: Vec<Option<u32>>,
 }
 
@@ -50,41 +49,42 @@ pub(super) struct Term {
 
 impl Vocabulary {
     pub(super) fn new(ids: &[String]) -> Self {
-        let positions: HashMap<String, u32> = ids.iter().cloned().zip(0..).collect();
-        let parents = ids.iter().map(|id| positions.get(id.split_once('.')?.0).copied()).collect();
+        let positions: Symbols = ids.iter().collect();
+        let parents = ids.iter().map(|id| positions.position(id.split_once('.')?.0)).collect();
         Self { positions, parents }
     }
 
     /// The techniques and their parents, each once and in order.
     pub(super) fn terms<'a>(&self, techniques: impl Iterator<Item = (&'a str, f64)>) -> Vec<Term> {
-        let mut terms = Vec::with_capacity(64);
-        for (technique, given) in
-            techniques.filter_map(|(id, c)| Some((*self.positions.get(id)?, c)))
-        {
-            terms.push(Term { technique, given, implied: given });
-            terms.extend(self.parents[technique as usize].map(|technique| Term {
-                technique,
-                given: 0.0,
-                implied: given,
-            }));
-        }
-        // Sorting plain integers is several times faster than sorting the terms.
-        let mut order: Vec<u64> =
-            terms.iter().zip(0..).map(|(term, at)| u64::from(term.technique) << 32 | at).collect();
-        order.sort_unstable();
-        let merged = |same: &[u64]| {
-            let first = terms[same[0] as u32 as usize];
-            same[1..].iter().map(|&at| terms[at as u32 as usize]).fold(first, |kept, next| Term {
-                given: kept.given.max(next.given),
-                implied: kept.implied.max(next.implied),
-                ..kept
-            })
+        // Each technique's place among the terms, plus one.
+        let (mut terms, mut places) = (Vec::with_capacity(64), vec![0u32; self.parents.len()]);
+        let mut add = |technique: u32, given: f64, implied: f64| {
+            let place = &mut places[technique as usize];
+            if *place == 0 {
+                terms.push(Term { technique, given, implied });
+                *place = terms.len() as u32;
+            } else {
+                let term = &mut terms[*place as usize - 1];
+                (term.given, term.implied) = (term.given.max(given), term.implied.max(implied));
+            }
         };
-        order.chunk_by(|a, b| a >> 32 == b >> 32).map(merged).collect()
+        techniques.filter_map(|(id, given)| Some((self.position(id)?, given))).for_each(
+            |(technique, given)| {
+                add(technique, given, given);
+                self.parents[technique as usize]
+                    .into_iter()
+                    .for_each(|parent| add(parent, 0.0, given));
+            },
+        );
+        // Sorting plain integers is several times faster than sorting the terms.
+        let mut order: Vec<u32> = terms.iter().map(|term| term.technique).collect();
+        order.sort_unstable();
+        order.into_iter().map(|technique| terms[places[technique as usize] as usize - 1]).collect()
     }
 
+    #[inline(always)]
     pub(super) fn position(&self, id: &str) -> Option<u32> {
-        self.positions.get(id).copied()
+        self.positions.position(id)
     }
 }
 
