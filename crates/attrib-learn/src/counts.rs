@@ -261,7 +261,7 @@ impl TryFrom<State> for Counts {
             }
         };
         let rows = state.sightings.keys().collect();
-        Ok(Self { state, rows, bias, slope, postings, weights, untrained })
+        Ok(Self { state, rows, weights, bias, slope, postings, untrained })
     }
 }
 

@@ -73,14 +73,3 @@ proptest! {
         }
     }
 }
-
-#[test]
-fn what_nothing_contests_is_answered_without_its_arguments() {
-    let step = |at: usize| {
-        format!("l{at} -< a{at}. r{at} -< a{at}. a{0} -< l{at}. a{0} -< r{at}.", at + 1)
-    };
-    let text = (0..60).map(step).collect::<String>() + "a0. other -< a0. ~other -< a0.";
-    let reasoner = Reasoner::new(&text.parse().unwrap()).unwrap();
-    let answer = reasoner.answer(&"a60".parse().unwrap(), &Context::default());
-    assert_eq!(answer.unwrap(), Answer::Yes);
-}

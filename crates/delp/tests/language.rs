@@ -118,7 +118,9 @@ fn only_what_can_affect_the_query_is_ground_and_an_explosion_is_named() {
     assert!(fault(&text, "some").contains("instances of the rule of line 201"));
     let doubling =
         lines(40, |n| format!("a{n} -< a{0}, x. a{n} -< a{0}, y.", n + 1)) + "a40. x. y.";
-    assert!(fault(&doubling, "a0").contains("too many arguments for a"));
+    // Arguments are needed only for what is contested.
+    assert_eq!(ask(&doubling, &["a0"]), [Yes]);
+    assert!(fault(&(doubling + " ~a0 -< x."), "a0").contains("too many arguments for a"));
 }
 
 #[test]
