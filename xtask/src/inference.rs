@@ -59,7 +59,7 @@ pub(crate) fn run(bundle: &Path) -> Result<()> {
         models.models.push(DefaultLearner::new(&base).train(fold.training())?);
     }
     println!(
-        "| Techniques | Software | First | In the first five | Log loss | Leader at 50% or more | Then right | Calibration error |"
+        "| Techniques | Software | First | In the first five | Log loss | Leader at 50% or more | Then right | Calibration error | Trials |"
     );
     for has_software in [true, false] {
         for (name, trials) in INPUTS.iter().zip(&mut trials) {
@@ -69,7 +69,7 @@ pub(crate) fn run(bundle: &Path) -> Result<()> {
             }
             let metrics = Metrics::of(&models, trials, data.candidates(), &context)?;
             println!(
-                "| {name} | {has_software} | {:.3} | {:.3} | {:.2} | {:.3} | {:.3} | {:.3} | ({} trials)",
+                "| {name} | {has_software} | {:.3} | {:.3} | {:.2} | {:.3} | {:.3} | {:.3} | {} |",
                 metrics.top_1.value,
                 metrics.top_5.value,
                 metrics.log_loss.value,

@@ -73,8 +73,7 @@ pub(crate) fn asserted(sentence: &str) -> &str {
 /// Each line, trimmed, with its stance.
 pub fn stances(text: &str) -> impl Iterator<Item = (&str, Stance)> {
     let mut scope = Scope::None;
-    let lines = text.lines().flat_map(|line| line.split('\r'));
-    lines.map(str::trim).map(move |line| {
+    text.lines().map(str::trim).map(move |line| {
         scope = scope.after(line);
         (line, scope.stance())
     })

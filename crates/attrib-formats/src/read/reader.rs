@@ -77,6 +77,7 @@ impl Reader {
 
     /// What a text lists, with what its sentences tell.
     pub(super) fn draft_text(&self, text: &str) -> Result<Draft, Error> {
+        let text = &text.replace("\r\n", "\n").replace('\r', "\n");
         let (base, is_forced) = (self.base(), self.inference == Inference::Always);
         let is_prose = text::is_prose(base, text);
         let mut draft = text::parse(base, text, is_prose);

@@ -23,7 +23,7 @@ struct List<'a> {
 pub(super) fn parse(base: &KnowledgeBase, text: &str, is_report: bool) -> Draft {
     let mut list = List { base, found: Vec::new(), notes: Vec::new(), unmentioned: 0 };
     let has_technique = has_technique_id(text);
-    let lines = || text.split(['\n', '\r']).map(str::trim);
+    let lines = || text.lines().map(str::trim);
     let has_ticks = lines().any(|line| tick(line) == Some(true));
     let is_listed =
         !is_report && lines().any(|line| !line.starts_with('#') && find_ids(line).next().is_some());
