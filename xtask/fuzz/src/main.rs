@@ -69,7 +69,8 @@ fn bif(text: &str, context: &Context) -> Outcome {
 fn incidents(bytes: &[u8], context: &Context) -> Outcome {
     static MODEL: LazyLock<Model> = LazyLock::new(|| Model::embedded().unwrap());
     static READER: LazyLock<Reader> = LazyLock::new(|| Reader::new(MODEL.base()));
-    for record in READER.read(bytes).flatten().take(2) {
+    // Writing takes far longer than reading, so only some inputs get that far.
+    for record in READER.read(bytes).flatten().take(2).filter(|_| bytes.len().is_multiple_of(16)) {
         let assessment = MODEL.assess_record(record, Detail::Ranking, context)?;
         for format in [Format::Markdown, Format::Layer, Format::Stix, Format::Html] {
             format.render(&assessment)?;
